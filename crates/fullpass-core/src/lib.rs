@@ -1,0 +1,1 @@
+//! The graph, operators, analyzers and fitted transform of fullpass.

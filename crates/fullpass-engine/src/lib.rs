@@ -1,0 +1,1 @@
+//! The passes over datasets that fit and apply a fullpass transform.
