@@ -1,0 +1,242 @@
+//! The one error type: a kind to catch, a message to read, and the place to look.
+
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use crate::graph::Origin;
+
+/// A result whose error is an [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, broadly enough to decide who should act.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// An argument or option makes no sense.
+    Usage,
+    /// The preprocessing function cannot be built: a wrong type or shape, an unknown column.
+    Graph,
+    /// A schema cannot be read or does not describe the data.
+    Schema,
+    /// A value does not fit the type of its column. With an inferred type, widening may help.
+    Mismatch,
+    /// A file is damaged, or an operator cannot take one of its values.
+    Data,
+    /// The file system refused.
+    Io,
+    /// The caller asked the job to stop.
+    Interrupted,
+    /// A bug in fullpass.
+    Internal,
+}
+
+/// A failure, with whatever is known of the file, record, column and user's line behind it.
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    file: Option<String>,
+    row: Option<u64>,
+    column: Option<String>,
+    origin: Option<Origin>,
+    cause: Option<Box<dyn std::error::Error + Send + Sync>>,
+}
+
+/// Returns early with an [`Error`] of the named kind: `bail!(Graph, "no axis {axis}")`.
+#[macro_export]
+macro_rules! bail {
+    ($($arguments:tt)+) => {
+        return Err($crate::error!($($arguments)+))
+    };
+}
+
+/// Makes an [`Error`] of the named kind from a format string.
+#[macro_export]
+macro_rules! error {
+    ($kind:ident, $($message:tt)+) => {
+        $crate::Error::new($crate::ErrorKind::$kind, format!($($message)+))
+    };
+}
+
+impl Error {
+    /// An error that names no place yet.
+    #[cold]
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let message = message.into();
+        let (file, row, column, origin, cause) = (None, None, None, None, None);
+        Self(Box::new(Details { kind, message, file, row, column, origin, cause }))
+    }
+
+    /// A failure of the file system at `path`.
+    pub fn io(path: &Path, cause: std::io::Error) -> Self {
+        Self::new(ErrorKind::Io, cause.to_string()).in_file(path.display())
+    }
+
+    /// The kind of failure.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// What went wrong, without the place.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The file being read or written.
+    pub fn file(&self) -> Option<&str> {
+        self.0.file.as_deref()
+    }
+
+    /// The record at fault, counted from 1.
+    pub fn record(&self) -> Option<u64> {
+        self.0.row.map(|row| row + 1)
+    }
+
+    /// The column at fault.
+    pub fn column(&self) -> Option<&str> {
+        self.0.column.as_deref()
+    }
+
+    /// Names the file, unless one is named already.
+    pub fn in_file(mut self, file: impl fmt::Display) -> Self {
+        self.0.file.get_or_insert_with(|| file.to_string());
+        self
+    }
+
+    /// Names the column, unless one is named already.
+    pub fn in_column(mut self, column: impl fmt::Display) -> Self {
+        self.0.column.get_or_insert_with(|| column.to_string());
+        self
+    }
+
+    /// Names the row, counted from 0 within its batch, unless one is named already.
+    pub fn at_row(mut self, row: usize) -> Self {
+        self.0.row.get_or_insert(row as u64);
+        self
+    }
+
+    /// Turns a row within a batch into a row within its file.
+    pub fn after_rows(mut self, earlier_rows: u64) -> Self {
+        self.0.row = self.0.row.map(|row| row + earlier_rows);
+        self
+    }
+
+    /// Forgets the row, for a failure that no record caused.
+    pub fn without_row(mut self) -> Self {
+        self.0.row = None;
+        self
+    }
+
+    /// Names the user's line, unless one is named already.
+    pub fn traced_at(mut self, origin: Option<&Origin>) -> Self {
+        self.0.origin = self.0.origin.take().or_else(|| origin.cloned());
+        self
+    }
+
+    /// Keeps the error behind this one, such as an exception raised by the user's own code.
+    pub fn caused_by(mut self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.0.cause = Some(Box::new(cause));
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place = [
+            self.0.file.clone(),
+            self.record().map(|record| format!("record {record}")),
+            self.column().map(|column| format!("column '{column}'")),
+        ];
+        let place: Vec<String> = place.into_iter().flatten().collect();
+        if !place.is_empty() {
+            write!(f, "{}: ", place.join(", "))?;
+        }
+        f.write_str(&self.0.message)?;
+        match &self.0.origin {
+            Some(origin) => write!(f, "\n  at {origin}"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.0.cause.as_deref().map(|cause| cause as _)
+    }
+}
+
+/// Runs `work`, turning a panic into an error that a caller can report.
+pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let text = text.or_else(|| payload.downcast_ref::<&str>().copied());
+        bail!(Internal, "internal error, please report it: {}", text.unwrap_or("a panic"))
+    })
+}
+
+/// The candidate that `name` is most likely a misspelling of.
+pub fn nearest_name<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let name = name.to_lowercase();
+    let allowed = name.chars().count().div_ceil(4).min(3);
+    candidates
+        .into_iter()
+        .map(|other| (strsim::osa_distance(&name, &other.to_lowercase()), other))
+        .filter(|(distance, _)| *distance <= allowed)
+        .min()
+        .map(|(_, other)| other)
+}
+
+/// Says that there is no `noun` called `name`, and offers the nearest or lists what there is.
+pub fn no_such<'a>(noun: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const LISTED: usize = 20;
+    let known: Vec<&str> = known.into_iter().collect();
+    let hint = match nearest_name(name, known.iter().copied()) {
+        Some(nearest) => format!("did you mean '{nearest}'?"),
+        None if known.is_empty() => "there are none".to_owned(),
+        None if known.len() <= LISTED => format!("there are: {}", known.join(", ")),
+        None => {
+            format!("there are: {} and {} more", known[..LISTED].join(", "), known.len() - LISTED)
+        }
+    };
+    format!("no {noun} named '{name}'; {hint}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_every_known_place() {
+        let error = error!(Data, "not a number").at_row(2).in_column("fare").after_rows(10);
+        let error = error.in_file("a.csv").traced_at(Some(&Origin::new("module.py", 7)));
+        let expected = "a.csv, record 13, column 'fare': not a number\n  at module.py:7";
+        assert_eq!(error.to_string(), expected);
+    }
+
+    #[test]
+    fn offers_a_near_name_or_else_the_list() {
+        let known = ["fare", "tips"];
+        assert_eq!(
+            no_such("column", "Fera", known),
+            "no column named 'Fera'; there are: fare, tips"
+        );
+        assert_eq!(
+            no_such("column", "Faer", known),
+            "no column named 'Faer'; did you mean 'fare'?"
+        );
+    }
+
+    #[test]
+    fn a_panic_becomes_an_error() {
+        let error = catch_panic::<()>(|| panic!("out of {}", "bounds")).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Internal);
+        assert!(error.message().ends_with("out of bounds"));
+    }
+}

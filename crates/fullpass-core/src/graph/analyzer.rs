@@ -1,0 +1,115 @@
+//! The contract of a primitive that reduces a whole dataset to constants.
+//!
+//! Threads, caches and clusters all work through [`AnyAccumulator`], and hold no analyzer logic.
+
+use std::any::Any;
+use std::fmt::Debug;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Node;
+use crate::{Result, Tensor, Type, error};
+
+/// A reduction over every row of a dataset.
+///
+/// Its serialized form, under the name given to `#[typetag::serde]`, is what a node's hash covers.
+#[typetag::serde(tag = "name")]
+pub trait Analyzer: Debug + Send + Sync {
+    /// Checks the inputs and gives the type of each output. A size that depends on the data is
+    /// [`Dim::Fitted`](crate::Dim::Fitted).
+    fn output_types(&self, inputs: &[Node]) -> Result<Vec<Type>>;
+
+    /// The state after no rows. Every size and constant among the inputs is known by now.
+    fn accumulator(&self, inputs: &[Node]) -> Result<Box<dyn AnyAccumulator>>;
+
+    /// Whether the order of rows and merges can change the result's bits.
+    fn merging(&self, _inputs: &[Node]) -> Merging {
+        Merging::Ordered
+    }
+}
+
+/// What a runner must do for an analyzer's result to be the same on every run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Merging {
+    /// Nothing: any state may take any batch, and states may merge in any order. Counts are so.
+    Exact,
+    /// Give each piece of the input its own state and merge them in a fixed tree, as for floats.
+    Ordered,
+}
+
+/// An analyzer's state after some rows.
+pub trait Accumulator: Serialize + DeserializeOwned + Send + 'static {
+    /// Takes in a batch, with one tensor for each input of the analyzer. Nulls are skipped.
+    fn update(&mut self, inputs: &[&Tensor]) -> Result<()>;
+
+    /// Takes in the state of the rows that follow.
+    fn merge(&mut self, later: Self) -> Result<()>;
+
+    /// The analyzer's outputs, each a constant of its declared type.
+    fn finish(self) -> Result<Vec<Tensor>>;
+
+    /// The bytes that the state occupies.
+    fn memory(&self) -> usize;
+
+    /// What the user should be told about the rows seen, such as values that were left out.
+    fn warning(&self) -> Option<String> {
+        None
+    }
+}
+
+/// An [`Accumulator`] of any analyzer.
+pub trait AnyAccumulator: Any + Send {
+    /// See [`Accumulator::update`].
+    fn update_any(&mut self, inputs: &[&Tensor]) -> Result<()>;
+
+    /// See [`Accumulator::merge`]. `later` must come from the same analyzer.
+    fn merge_any(&mut self, later: Box<dyn AnyAccumulator>) -> Result<()>;
+
+    /// The state as bytes, for another process or a later run.
+    fn to_bytes(&self) -> Result<Vec<u8>>;
+
+    /// Takes in a state of the same analyzer from its [bytes](Self::to_bytes).
+    fn merge_bytes(&mut self, later: &[u8]) -> Result<()>;
+
+    /// See [`Accumulator::finish`].
+    fn finish_any(self: Box<Self>) -> Result<Vec<Tensor>>;
+
+    /// See [`Accumulator::memory`].
+    fn memory_any(&self) -> usize;
+
+    /// See [`Accumulator::warning`].
+    fn warning_any(&self) -> Option<String>;
+}
+
+impl<A: Accumulator> AnyAccumulator for A {
+    fn update_any(&mut self, inputs: &[&Tensor]) -> Result<()> {
+        self.update(inputs)
+    }
+
+    fn merge_any(&mut self, later: Box<dyn AnyAccumulator>) -> Result<()> {
+        let later = (later as Box<dyn Any>).downcast();
+        self.merge(*later.map_err(|_| error!(Internal, "merged states of different analyzers"))?)
+    }
+
+    fn to_bytes(&self) -> Result<Vec<u8>> {
+        postcard::to_stdvec(self).map_err(|cause| error!(Internal, "cannot save a state: {cause}"))
+    }
+
+    fn merge_bytes(&mut self, later: &[u8]) -> Result<()> {
+        let later = postcard::from_bytes(later);
+        self.merge(later.map_err(|cause| error!(Data, "an analyzer's state is damaged: {cause}"))?)
+    }
+
+    fn finish_any(self: Box<Self>) -> Result<Vec<Tensor>> {
+        self.finish()
+    }
+
+    fn memory_any(&self) -> usize {
+        self.memory()
+    }
+
+    fn warning_any(&self) -> Option<String> {
+        self.warning()
+    }
+}

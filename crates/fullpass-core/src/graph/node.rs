@@ -1,0 +1,251 @@
+//! One vertex of the graph.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::Serialize;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{Analyzer, Operator, Origin};
+use crate::{DType, Dim, Field, Result, Tensor, Type, bail, error};
+
+/// A hash of a node's primitive, parameters and inputs. Equal ids mean equal values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId(u128);
+
+impl NodeId {
+    fn of(content: &impl Serialize, data: &[u8], inputs: &[Node]) -> Result<Self> {
+        let content = serde_json::to_vec(content);
+        let mut hasher = Xxh3::new();
+        hasher.update(&content.map_err(|cause| error!(Graph, "bad parameters: {cause}"))?);
+        hasher.update(data);
+        inputs.iter().for_each(|input| hasher.update(&input.id().0.to_le_bytes()));
+        Ok(Self(hasher.digest128()))
+    }
+}
+
+impl fmt::Display for NodeId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}
+
+/// What a value varies with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Level {
+    /// The same for every row: a literal, an analyzer's result, or a function of those.
+    Constant,
+    /// One for each row.
+    Row,
+}
+
+/// An analyzer applied to particular inputs. Each of its outputs is a node.
+#[derive(Clone, Debug)]
+pub struct Analysis {
+    /// Shared by all the outputs, so that the work is done once.
+    pub id: NodeId,
+    /// The reduction.
+    pub analyzer: Arc<dyn Analyzer>,
+    /// Which of its outputs the node is.
+    pub output: usize,
+}
+
+/// Where a node's value comes from.
+#[derive(Debug)]
+pub enum NodeKind {
+    /// The raw column of this name.
+    Input(String),
+    /// A known value.
+    Constant(Arc<Tensor>),
+    /// An operator applied to the node's inputs.
+    Apply(Arc<dyn Operator>),
+    /// An analyzer's output, unknown until its pass ends.
+    Analyze(Analysis),
+}
+
+/// A typed value in the graph. Cloning is cheap.
+#[derive(Clone)]
+pub struct Node(Arc<Content>);
+
+struct Content {
+    id: NodeId,
+    kind: NodeKind,
+    inputs: Vec<Node>,
+    ty: Type,
+    level: Level,
+    depth: usize,
+    origin: Option<Origin>,
+}
+
+impl Node {
+    /// The raw column `field`.
+    pub fn input(field: &Field) -> Result<Self> {
+        let id = NodeId::of(&("input", field), &[], &[])?;
+        Self::new(id, NodeKind::Input(field.name.clone()), &[], field.ty.clone(), Level::Row)
+    }
+
+    /// The constant held in the one row of `value`.
+    pub fn constant(dtype: DType, value: impl Into<Arc<Tensor>>) -> Result<Self> {
+        let value: Arc<Tensor> = value.into();
+        debug_assert!(value.rows() == 1 && value.values.storage() == dtype.storage());
+        let ty = Type { dtype, dims: value.shape.dims(), nullable: value.nulls.any() };
+        let mut bytes = Vec::new();
+        value.encode_constant(&ty, &mut bytes);
+        let id = NodeId::of(&("constant", &ty), &bytes, &[])?;
+        Self::new(id, NodeKind::Constant(value), &[], ty, Level::Constant)
+    }
+
+    /// Checks types and applies `operator`. With only known inputs, it runs at once.
+    pub fn apply(operator: Arc<dyn Operator>, inputs: &[Self]) -> Result<Self> {
+        let ty = operator.output_type(inputs)?;
+        ty.check_size()?;
+        if let Some(existing) = operator.shortcut(inputs, &ty) {
+            return Ok(existing);
+        }
+        let level = operator.level(inputs);
+        let known: Option<Vec<&Tensor>> = inputs.iter().map(Self::value).collect();
+        if let (Level::Constant, Some(known)) = (level, known) {
+            let mut value = Tensor::default();
+            value.reset(&ty, 1);
+            operator.kernel(inputs, &ty)?(&known, &mut value).map_err(|e| e.without_row())?;
+            return Self::constant(ty.dtype, value);
+        }
+        let id = NodeId::of(&("apply", &operator), &[], inputs)?;
+        Self::new(id, NodeKind::Apply(operator), inputs, ty, level)
+    }
+
+    /// Checks types and gives one node for each output of `analyzer`.
+    pub fn analyze(analyzer: Arc<dyn Analyzer>, inputs: &[Self]) -> Result<Vec<Self>> {
+        let types = analyzer.output_types(inputs)?;
+        let id = NodeId::of(&("analyze", &analyzer), &[], inputs)?;
+        let node = |(output, ty)| {
+            let kind = NodeKind::Analyze(Analysis { id, analyzer: analyzer.clone(), output });
+            Self::new(NodeId::of(&(id.0, output), &[], &[])?, kind, inputs, ty, Level::Constant)
+        };
+        types.into_iter().enumerate().map(node).collect()
+    }
+
+    fn new(id: NodeId, kind: NodeKind, inputs: &[Self], ty: Type, level: Level) -> Result<Self> {
+        ty.check_size()?;
+        let depth = inputs.iter().map(Self::depth).max().unwrap_or(0)
+            + usize::from(matches!(kind, NodeKind::Analyze(_)));
+        let (inputs, origin) = (inputs.to_vec(), Origin::current());
+        Ok(Self(Arc::new(Content { id, kind, inputs, ty, level, depth, origin })))
+    }
+
+    /// The hash that names this node.
+    pub fn id(&self) -> NodeId {
+        self.0.id
+    }
+
+    /// Where the value comes from.
+    pub fn kind(&self) -> &NodeKind {
+        &self.0.kind
+    }
+
+    /// The nodes that this one is computed from.
+    pub fn inputs(&self) -> &[Self] {
+        &self.0.inputs
+    }
+
+    /// The type within one row, or of the whole constant.
+    pub fn ty(&self) -> &Type {
+        &self.0.ty
+    }
+
+    /// The type of the elements.
+    pub fn dtype(&self) -> DType {
+        self.0.ty.dtype
+    }
+
+    /// What the value varies with.
+    pub fn level(&self) -> Level {
+        self.0.level
+    }
+
+    /// Whether the value is the same for every row, known yet or not.
+    pub fn is_constant(&self) -> bool {
+        self.0.level == Level::Constant
+    }
+
+    /// The number of passes that must end before this can be computed.
+    pub fn depth(&self) -> usize {
+        self.0.depth
+    }
+
+    /// The user's line that made this node.
+    pub fn origin(&self) -> Option<&Origin> {
+        self.0.origin.as_ref()
+    }
+
+    /// The value, if it is a known constant.
+    pub fn value(&self) -> Option<&Tensor> {
+        match self.kind() {
+            NodeKind::Constant(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The value of an input that a type rule required to be constant, for a kernel to keep.
+    pub fn fitted_value(&self) -> Result<Arc<Tensor>> {
+        match self.kind() {
+            NodeKind::Constant(value) => Ok(value.clone()),
+            _ => bail!(Internal, "a kernel needs a constant that has not been fitted"),
+        }
+    }
+
+    /// Reads an input that gives `what`, a single constant integer. `None` until it is fitted.
+    pub fn as_integer(&self, what: &str) -> Result<Option<i64>> {
+        let ty = self.ty();
+        if !self.is_constant() || !ty.dtype.is_integer() || ty.rank() > 0 || ty.nullable {
+            bail!(Graph, "{what} must be one integer that is the same for every row, not {ty}");
+        }
+        Ok(self.value().map(|value| value.slice::<i64>()[0]))
+    }
+
+    /// Reads an input that gives `what`, the length of an axis.
+    pub fn as_dim(&self, what: &str) -> Result<Dim> {
+        match self.as_integer(what)? {
+            Some(size @ 0..) => Ok(Dim::Fixed(size as usize)),
+            Some(size) => bail!(Graph, "{what} cannot be negative, but is {size}"),
+            None => Ok(Dim::Fitted),
+        }
+    }
+
+    /// The same primitive on other inputs, with its types inferred again.
+    pub(super) fn with_inputs(&self, inputs: &[Self]) -> Result<Self> {
+        let rebuilt = Origin::scope(self.origin().cloned(), || match self.kind() {
+            NodeKind::Input(_) | NodeKind::Constant(_) => Ok(self.clone()),
+            NodeKind::Apply(operator) => Self::apply(operator.clone(), inputs),
+            NodeKind::Analyze(analysis) => {
+                Ok(Self::analyze(analysis.analyzer.clone(), inputs)?.swap_remove(analysis.output))
+            }
+        });
+        rebuilt.map_err(|error| error.traced_at(self.origin()))
+    }
+}
+
+/// A loop in the user's function can chain more nodes than the stack has room to drop.
+impl Drop for Content {
+    fn drop(&mut self) {
+        let mut pending = std::mem::take(&mut self.inputs);
+        while let Some(node) = pending.pop() {
+            if let Some(mut content) = Arc::into_inner(node.0) {
+                pending.append(&mut content.inputs);
+            }
+        }
+    }
+}
+
+impl fmt::Debug for Node {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = match self.kind() {
+            NodeKind::Input(name) => name,
+            NodeKind::Constant(_) => "constant",
+            NodeKind::Apply(operator) => operator.typetag_name(),
+            NodeKind::Analyze(analysis) => analysis.analyzer.typetag_name(),
+        };
+        write!(f, "{name}: {}", self.ty())
+    }
+}

@@ -1,0 +1,25 @@
+//! Arithmetic, comparison, choice and conversion, element by element.
+
+mod arithmetic;
+mod broadcast;
+mod cast;
+mod choose;
+mod compare;
+mod fill_missing;
+mod float_function;
+mod is_missing;
+mod logic;
+mod per_row;
+mod unary;
+
+pub use arithmetic::*;
+pub use broadcast::*;
+pub use cast::*;
+pub use choose::*;
+pub use compare::*;
+pub use fill_missing::*;
+pub use float_function::*;
+pub use is_missing::*;
+pub use logic::*;
+pub use per_row::*;
+pub use unary::*;

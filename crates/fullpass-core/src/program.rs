@@ -1,0 +1,187 @@
+//! A graph compiled into a list of kernel calls over reused buffers.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use smallvec::SmallVec;
+
+use crate::graph::{Kernel, Node, NodeId, NodeKind, input_fields, inputs_first};
+use crate::{Dim, Error, Field, Result, Storage, Tensor, bail};
+
+/// The steps that compute some nodes from raw columns. It runs a batch or one row alike.
+pub struct Program {
+    inputs: Vec<Field>,
+    constants: Vec<Arc<Tensor>>,
+    steps: Vec<Step>,
+    outputs: Vec<Slot>,
+    buffer_count: usize,
+}
+
+/// The buffers that a [`Program`] writes. After a few runs, running allocates nothing.
+#[derive(Default)]
+pub struct Workspace {
+    buffers: Vec<Tensor>,
+}
+
+struct Step {
+    node: Node,
+    kernel: Kernel,
+    operands: Vec<Slot>,
+    buffer: usize,
+    inherits_absence: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Slot {
+    Input(usize),
+    Constant(usize),
+    Buffer(usize),
+}
+
+impl Program {
+    /// Compiles `outputs`, which must not wait on any analyzer. Equal nodes run once.
+    pub fn compile(outputs: &[Node]) -> Result<Self> {
+        let inputs = input_fields(outputs);
+        if let Some(pair) = inputs.windows(2).find(|pair| pair[0].name == pair[1].name) {
+            bail!(Graph, "'{}' is read as both {} and {}", pair[0].name, pair[0].ty, pair[1].ty);
+        }
+        let order = inputs_first(outputs);
+        let mut uses_left: HashMap<NodeId, usize> = HashMap::default();
+        for node in order.iter().flat_map(|node| node.inputs()).chain(outputs) {
+            *uses_left.entry(node.id()).or_default() += 1;
+        }
+
+        let (mut constants, mut steps) = (Vec::new(), Vec::new());
+        let mut slots: HashMap<NodeId, Slot> = HashMap::default();
+        let mut buffers = Buffers::default();
+        for node in order {
+            let slot = match node.kind() {
+                NodeKind::Input(name) => {
+                    Slot::Input(inputs.partition_point(|field| field.name < *name))
+                }
+                NodeKind::Constant(value) => {
+                    constants.push(value.clone());
+                    Slot::Constant(constants.len() - 1)
+                }
+                NodeKind::Apply(operator) => {
+                    let kernel = operator.kernel(node.inputs(), node.ty());
+                    let buffer = buffers.claim(node);
+                    steps.push(Step {
+                        node: node.clone(),
+                        kernel: kernel.map_err(|error| error.traced_at(node.origin()))?,
+                        operands: node.inputs().iter().map(|input| slots[&input.id()]).collect(),
+                        buffer,
+                        inherits_absence: node.ty().nullable
+                            && node.ty().dims.first() == Some(&Dim::Ragged)
+                            && !operator.marks_absent_rows(),
+                    });
+                    Slot::Buffer(buffer)
+                }
+                NodeKind::Analyze(_) => bail!(Internal, "{node:?} has not been fitted"),
+            };
+            slots.insert(node.id(), slot);
+            for input in node.inputs() {
+                let left = uses_left.entry(input.id()).and_modify(|left| *left -= 1).or_default();
+                if let (0, Slot::Buffer(buffer)) = (*left, slots[&input.id()]) {
+                    buffers.release(input, buffer);
+                }
+            }
+        }
+        let outputs = outputs.iter().map(|output| slots[&output.id()]).collect();
+        Ok(Self { inputs, constants, steps, outputs, buffer_count: buffers.count })
+    }
+
+    /// The raw columns to give [`run`](Self::run), in order of name.
+    pub fn inputs(&self) -> &[Field] {
+        &self.inputs
+    }
+
+    /// Computes `rows` rows, where `input(i)` is the column of [`inputs`](Self::inputs)`[i]`.
+    /// Gives the outputs in the order in which they were compiled.
+    pub fn run<'a>(
+        &'a self,
+        workspace: &'a mut Workspace,
+        rows: usize,
+        input: impl Fn(usize) -> &'a Tensor + 'a,
+    ) -> Result<impl ExactSizeIterator<Item = &'a Tensor> + 'a> {
+        let buffers = &mut workspace.buffers;
+        buffers.resize_with(self.buffer_count, Tensor::default);
+        for step in &self.steps {
+            let (before, rest) = buffers.split_at_mut(step.buffer);
+            let (out, after) = rest.split_first_mut().expect("a step's buffer exists");
+            let operands = step.operands.iter().map(|slot| match *slot {
+                Slot::Input(index) => input(index),
+                Slot::Constant(index) => &self.constants[index],
+                Slot::Buffer(index) if index < step.buffer => &before[index],
+                Slot::Buffer(index) => &after[index - step.buffer - 1],
+            });
+            let operands: SmallVec<[&Tensor; 4]> = operands.collect();
+            out.reset(step.node.ty(), rows);
+            (step.kernel)(&operands, out).map_err(|error| blame(error, &step.node))?;
+            debug_assert_eq!(
+                out.values.len(),
+                out.shape.count(out.shape.rank()),
+                "{:?}",
+                step.node
+            );
+            if step.inherits_absence {
+                inherit_absence(&operands, out);
+            }
+        }
+        let buffers = &*buffers;
+        Ok(self.outputs.iter().map(move |slot| match *slot {
+            Slot::Input(index) => input(index),
+            Slot::Constant(index) => &self.constants[index],
+            Slot::Buffer(index) => &buffers[index],
+        }))
+    }
+}
+
+/// Adds to an error the user's line behind `node` and the raw columns that feed it.
+#[cold]
+pub(crate) fn blame(error: Error, node: &Node) -> Error {
+    const NAMED: usize = 4;
+    let fields = input_fields([node]);
+    let names: Vec<&str> = fields.iter().map(|field| field.name.as_str()).collect();
+    let error = error.traced_at(node.origin());
+    if (1..=NAMED).contains(&names.len()) { error.in_column(names.join("', '")) } else { error }
+}
+
+/// Marks as missing each empty row of `out` that was computed from a missing value.
+fn inherit_absence(operands: &[&Tensor], out: &mut Tensor) {
+    let rows = out.rows();
+    for operand in operands.iter().filter(|operand| operand.rows() == rows) {
+        if operand.absent.any() || operand.nulls.any() {
+            for row in 0..rows {
+                if out.shape.axes[0].range(row).is_empty() && operand.is_null_row(row) {
+                    out.absent.set(row);
+                }
+            }
+        }
+    }
+}
+
+/// Hands each step a buffer that no later step still reads. A buffer keeps its storage and rank
+/// from one use to the next, so that nothing in it is ever freed.
+#[derive(Default)]
+struct Buffers {
+    count: usize,
+    free: HashMap<(Storage, usize), Vec<usize>>,
+}
+
+impl Buffers {
+    fn claim(&mut self, node: &Node) -> usize {
+        self.free_like(node).pop().unwrap_or_else(|| {
+            self.count += 1;
+            self.count - 1
+        })
+    }
+
+    fn release(&mut self, node: &Node, buffer: usize) {
+        self.free_like(node).push(buffer);
+    }
+
+    fn free_like(&mut self, node: &Node) -> &mut Vec<usize> {
+        self.free.entry((node.dtype().storage(), node.ty().rank())).or_default()
+    }
+}

@@ -1,0 +1,42 @@
+//! What the engine asks of a source of rows.
+
+use std::sync::Arc;
+
+use fullpass_core::{Batch, Field, Result};
+
+use crate::Survey;
+
+/// A stretch of an input whose place is known, and which any thread can now turn into a `T`.
+pub struct Piece<T> {
+    /// This piece's share of [`Input::size`].
+    pub size: u64,
+    /// The costly part. An error counts its row from the start of the piece.
+    pub decode: Box<dyn FnOnce() -> Result<T> + Send>,
+}
+
+/// The pieces of one input, in order.
+///
+/// Advancing is the serial part of reading, so it does the least that finds the next edge. Edges
+/// depend on the input alone, never on the columns asked for or on threads: they decide the bits
+/// of float statistics and the row groups of the output. An error from the iterator counts its
+/// row from the end of the last piece.
+pub type Pieces<T> = Box<dyn Iterator<Item = Result<Piece<T>>> + Send>;
+
+/// One file, or one table in memory, that can be read any number of times.
+pub trait Input: Send + Sync {
+    /// The path to name in errors, if there is one.
+    fn name(&self) -> Option<&str>;
+
+    /// The bytes on disk or in memory, for showing progress.
+    fn size(&self) -> u64;
+
+    /// Reads the columns `fields`, in that order and as those types. A value that does not fit
+    /// its type is an [`ErrorKind::Mismatch`](fullpass_core::ErrorKind::Mismatch).
+    fn read(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>>;
+
+    /// Looks at every value, to infer types that no record contradicts.
+    fn survey(&self) -> Result<Pieces<Survey>>;
+
+    /// Infers types cheaply, from the file's own schema or its first records.
+    fn sample(&self) -> Result<Survey>;
+}
