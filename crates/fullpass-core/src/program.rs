@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::graph::{Kernel, Node, NodeId, NodeKind, input_fields, inputs_first};
-use crate::{Dim, Error, Field, Result, Storage, Tensor, bail};
+use crate::{Error, Field, Result, Storage, Tensor, bail};
 
 /// The steps that compute some nodes from raw columns. It runs a batch or one row alike.
 pub struct Program {
@@ -72,7 +72,7 @@ impl Program {
                         operands: node.inputs().iter().map(|input| slots[&input.id()]).collect(),
                         buffer,
                         inherits_absence: node.ty().nullable
-                            && node.ty().dims.first() == Some(&Dim::Ragged)
+                            && node.ty().is_ragged()
                             && !operator.marks_absent_rows(),
                     });
                     Slot::Buffer(buffer)
@@ -125,7 +125,7 @@ impl Program {
                 step.node
             );
             if step.inherits_absence {
-                inherit_absence(&operands, out);
+                inherit_absence(step.node.inputs(), &operands, out);
             }
         }
         let buffers = &*buffers;
@@ -148,12 +148,14 @@ pub(crate) fn blame(error: Error, node: &Node) -> Error {
 }
 
 /// Marks as missing each empty row of `out` that was computed from a missing value.
-fn inherit_absence(operands: &[&Tensor], out: &mut Tensor) {
+fn inherit_absence(inputs: &[Node], operands: &[&Tensor], out: &mut Tensor) {
     let rows = out.rows();
-    for operand in operands.iter().filter(|operand| operand.rows() == rows) {
+    let fixed = out.shape.axes.iter().take_while(|axis| axis.size().is_some()).count();
+    for (_, operand) in inputs.iter().zip(operands).filter(|(input, _)| !input.is_constant()) {
         if operand.absent.any() || operand.nulls.any() {
             for row in 0..rows {
-                if out.shape.axes[0].range(row).is_empty() && operand.is_null_row(row) {
+                let items = out.shape.descendants(0..fixed + 1, row..row + 1);
+                if items.is_empty() && operand.is_null_row(row) {
                     out.absent.set(row);
                 }
             }

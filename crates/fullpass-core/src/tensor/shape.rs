@@ -129,7 +129,13 @@ impl Shape {
     /// The elements under `items` at `depth`.
     #[inline]
     pub fn elements(&self, depth: usize, items: Range<usize>) -> Range<usize> {
-        self.axes[depth..].iter().fold(items, |items, axis| axis.span(items))
+        self.descendants(depth..self.rank(), items)
+    }
+
+    /// The items at `depths.end` under `items` at `depths.start`.
+    #[inline]
+    pub fn descendants(&self, depths: Range<usize>, items: Range<usize>) -> Range<usize> {
+        self.axes[depths].iter().fold(items, |items, axis| axis.span(items))
     }
 
     /// The row that holds `item` at `depth`, for naming it in an error.
