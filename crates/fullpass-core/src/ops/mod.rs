@@ -2,6 +2,9 @@
 //! the function that adds it to a graph.
 
 pub mod elementwise;
+mod lists;
 pub mod math;
+pub mod reduce;
 pub mod shape;
+pub mod sparse;
 pub mod text;

@@ -1,0 +1,120 @@
+//! What all operators that work list by list share.
+
+use crate::graph::Node;
+use crate::ops::math::cast;
+use crate::{DType, Dim, Error, Expr, Result, Tensor, Type, bail, error};
+
+/// Refuses a sparse column, whose positions `action` would silently drop.
+pub fn require_plain(x: &Expr, action: &str) -> Result<()> {
+    if x.sparse().is_some() {
+        bail!(Graph, "cannot {action} a sparse column; use to_dense first");
+    }
+    Ok(())
+}
+
+/// Checks an axis that came from a saved transform rather than through [`Type::axis`].
+pub fn require_axis(ty: &Type, axis: usize) -> Result<()> {
+    if axis >= ty.rank() {
+        bail!(Graph, "{ty} has no axis {axis} within its rows");
+    }
+    Ok(())
+}
+
+/// Refuses an input that gives `what` unless it holds integers.
+pub fn require_integers(input: &Node, what: &str) -> Result<()> {
+    if !input.dtype().is_integer() {
+        bail!(Graph, "{what} must be integers, not {}", input.dtype());
+    }
+    Ok(())
+}
+
+/// Refuses an input that gives `what` unless it has one `dtype` for each row, or one for all.
+pub fn require_scalar(input: &Node, dtype: DType, what: &str) -> Result<()> {
+    if input.ty().rank() > 0 || input.dtype() != dtype {
+        bail!(Graph, "{what} must be a single {dtype}, not {}", input.ty());
+    }
+    Ok(())
+}
+
+/// Refuses inputs that mix constants with columns.
+pub fn require_one_level(inputs: &[Node]) -> Result<()> {
+    if inputs.windows(2).any(|pair| pair[0].level() != pair[1].level()) {
+        bail!(Graph, "a constant must be repeated in every row before it is used here");
+    }
+    Ok(())
+}
+
+/// Integers of any width, which give `what`, as `int64`.
+pub fn as_int64(x: &Expr, what: &str) -> Result<Expr> {
+    require_integers(x, what)?;
+    cast(x, DType::Int64)
+}
+
+/// The axes that `a` and `b` both describe, or `None` if their lists can never be equally long.
+pub fn common_dims(a: &[Dim], b: &[Dim]) -> Option<Vec<Dim>> {
+    let common = |pair: (&Dim, &Dim)| match pair {
+        (Dim::Ragged, _) | (_, Dim::Ragged) => Some(Dim::Ragged),
+        (Dim::Fitted, &other) | (&other, Dim::Fitted) => Some(other),
+        (a, b) => (a == b).then_some(*a),
+    };
+    (a.len() == b.len()).then(|| a.iter().zip(b).map(common).collect())?
+}
+
+/// Checks that the lists along the first `count` axes of `a` and `b` are equally long.
+pub fn check_aligned(a: &Tensor, b: &Tensor, count: usize) -> Result<()> {
+    for axis in (0..count).filter(|&axis| a.shape.axes[axis] != b.shape.axes[axis]) {
+        for (list, (left, right)) in a.shape.lists(axis).zip(b.shape.lists(axis)).enumerate() {
+            if left.len() != right.len() {
+                return Err(unequal(left.len(), right.len()).at_row(a.shape.row_of(axis, list)));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The error for two lists that should have been equally long.
+pub fn unequal(a: usize, b: usize) -> Error {
+    error!(Data, "lists that belong together have different lengths: {a} and {b}")
+}
+
+/// Gives the first `count` axes of `out` the lengths they have in `x`, and keeps their kind.
+pub fn copy_lengths(x: &Tensor, count: usize, out: &mut Tensor) {
+    for axis in 0..count {
+        out.shape.axes[axis].extend_from(&x.shape.axes[axis], 0..x.shape.count(axis));
+    }
+}
+
+/// The row of `input` that serves output row `row`: a constant has only one.
+#[inline]
+pub fn source_row(input: &Tensor, row: usize) -> usize {
+    if input.rows() == 1 { 0 } else { row }
+}
+
+/// The element of `scalar`, a constant or one for each row, that serves `item` at `depth` of `x`.
+#[inline]
+pub fn source_element(scalar: &Tensor, x: &Tensor, depth: usize, item: usize) -> usize {
+    if scalar.rows() == 1 { 0 } else { x.shape.row_of(depth, item) }
+}
+
+/// Whether `item` at `depth` of `x` lies in a row that is missing as a whole.
+#[inline]
+pub fn is_absent(x: &Tensor, depth: usize, item: usize) -> bool {
+    !x.absent.flags().is_empty() && x.absent.get(x.shape.row_of(depth, item))
+}
+
+/// Appends the lengths of `count` items at `depth` whose ragged lists are all empty. Returns the
+/// number of elements that the caller must append for them.
+pub fn push_blank_items(out: &mut Tensor, depth: usize, count: usize) -> usize {
+    out.shape.axes[depth..].iter_mut().fold(count, |lists, axis| match axis.size() {
+        Some(size) => lists * size,
+        None => {
+            (0..lists).for_each(|_| axis.push_length(0));
+            0
+        }
+    })
+}
+
+/// Appends `count` items at `depth` that hold only nulls and empty lists.
+pub fn push_null_items(out: &mut Tensor, depth: usize, count: usize) {
+    (0..push_blank_items(out, depth, count)).for_each(|_| out.push_null());
+}
