@@ -4,6 +4,7 @@ mod error;
 pub mod graph;
 pub mod ops;
 mod output;
+mod pipeline;
 mod program;
 mod tensor;
 #[cfg(test)]
@@ -14,6 +15,7 @@ mod value;
 pub use error::{Error, ErrorKind, Result, catch_panic, nearest_name, no_such};
 pub use graph::{Expr, Node, Origin, Sparse};
 pub use output::{Layout, Output, VocabularyFormat};
+pub use pipeline::{Pipeline, VocabularyFile};
 pub use program::{Program, Workspace};
 pub use tensor::{Axis, Batch, Element, Mask, Shape, Strings, Tensor, Values};
 pub use types::{DType, Dim, Field, MAX_VALUES_PER_ROW, Storage, Type};

@@ -1,0 +1,127 @@
+//! Every graph-building function of the core, callable from Python by name.
+//!
+//! One entry point keeps the extension small and its stub short: the typed, documented signatures
+//! are the Python functions that call it.
+
+mod arguments;
+mod math;
+
+use fullpass_core::{Expr, Origin, Result, bail};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::PyTuple;
+
+use crate::error::raising;
+use crate::expr::PyExpr;
+use arguments::Arguments;
+pub use arguments::to_options;
+
+/// Calls the function of this name, or gives `None` if the family has no such function.
+type Family = fn(&str, &mut Arguments<'_>) -> Result<Option<Returned>>;
+
+const FAMILIES: &[Family] = &[math::call];
+
+/// Calls a core function on behalf of line `line` of `file`.
+#[pyfunction]
+pub fn call<'py>(
+    name: &str,
+    arguments: Bound<'py, PyTuple>,
+    file: &str,
+    line: u32,
+) -> PyResult<Bound<'py, PyAny>> {
+    let py = arguments.py();
+    let mut arguments = Arguments::new(arguments);
+    let find = || {
+        for family in FAMILIES {
+            if let Some(returned) = family(name, &mut arguments)? {
+                return Ok(returned);
+            }
+        }
+        bail!(Internal, "the core has no function named {name}")
+    };
+    match raising(py, || Origin::scope(Some(Origin::new(file, line)), find))? {
+        Returned::One(expr) => PyExpr(expr).into_bound_py_any(py),
+        Returned::Many(exprs) => {
+            exprs.into_iter().map(PyExpr).collect::<Vec<_>>().into_bound_py_any(py)
+        }
+    }
+}
+
+/// What a core function may return.
+enum Returned {
+    One(Expr),
+    Many(Vec<Expr>),
+}
+
+impl From<Expr> for Returned {
+    fn from(expr: Expr) -> Self {
+        Self::One(expr)
+    }
+}
+
+impl From<Vec<Expr>> for Returned {
+    fn from(exprs: Vec<Expr>) -> Self {
+        Self::Many(exprs)
+    }
+}
+
+impl<const N: usize> From<[Expr; N]> for Returned {
+    fn from(exprs: [Expr; N]) -> Self {
+        Self::Many(exprs.into())
+    }
+}
+
+/// Defines a [`Family`] from functions in scope, each with the kind of each of its arguments:
+///
+/// | Kind | Rust | Python |
+/// | --- | --- | --- |
+/// | `expr` | `&Expr` | a column or a plain value |
+/// | `maybe_expr` | `Option<&Expr>` | the same, or `None` |
+/// | `exprs` | `&[Expr]` | a sequence of those |
+/// | `expr_refs` | `&[&Expr]` | the same |
+/// | `maybe_exprs` | `&[Option<Expr>]` | a sequence that may hold `None` |
+/// | `value` | `Value` | a plain value |
+/// | `option` | any `Deserialize` | a dict, list, string, number or `None` |
+/// | `option_ref` | a reference to the type in brackets | the same |
+/// | `object` | `Bound<PyAny>` | anything |
+macro_rules! family {
+    ($($name:ident($($kind:ident $([$ty:ty])?),*)),+ $(,)?) => {
+        pub(super) fn call(
+            name: &str,
+            arguments: &mut super::Arguments<'_>,
+        ) -> fullpass_core::Result<Option<super::Returned>> {
+            Ok(Some(match name {
+                $(stringify!($name) => {
+                    $name($(super::argument!(arguments, $kind $([$ty])?)),*)?.into()
+                })+
+                _ => return Ok(None),
+            }))
+        }
+    };
+}
+
+macro_rules! argument {
+    ($from:ident, expr) => {
+        &$from.expr()?
+    };
+    ($from:ident, maybe_expr) => {
+        $from.maybe_expr()?.as_ref()
+    };
+    ($from:ident, exprs) => {
+        &$from.exprs()?
+    };
+    ($from:ident, expr_refs) => {
+        &$from.exprs()?.iter().collect::<Vec<_>>()
+    };
+    ($from:ident, maybe_exprs) => {
+        &$from.maybe_exprs()?
+    };
+    ($from:ident, option_ref[$ty:ty]) => {
+        &$from.option::<$ty>()?
+    };
+    ($from:ident, $kind:ident) => {
+        $from.$kind()?
+    };
+}
+
+use {argument, family};

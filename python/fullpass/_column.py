@@ -1,0 +1,106 @@
+"""The symbolic value that a preprocessing function computes with."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeAlias
+
+from fullpass._errors import TraceError
+from fullpass._native import Expr
+from fullpass._trace import call
+
+#: A column, or a plain value, list or NumPy array that stands for a constant.
+Operand: TypeAlias = Any
+
+_Operator: TypeAlias = Callable[["Column", Operand], "Column"]
+
+
+def _arithmetic(name: str) -> tuple[_Operator, _Operator]:
+    return (
+        lambda self, other: column("binary", self, name, other, "fail"),
+        lambda self, other: column("binary", other, name, self, "fail"),
+    )
+
+
+def _operator(function: str, name: str) -> _Operator:
+    return lambda self, other: column(function, self, name, other)
+
+
+class Column:
+    """One feature of every row, or a constant such as an analyzer's result.
+
+    A column holds no data: it records what is to be computed. Python's operators work on it as
+    on one row's NumPy value, except that a null stays null and integer overflow is an error.
+    """
+
+    __slots__ = ("_expr",)
+    __array_ufunc__ = None  # so that `array + column` comes here
+
+    def __init__(self, expr: Expr) -> None:
+        self._expr = expr
+
+    def __fullpass_expr__(self) -> Expr:
+        return self._expr
+
+    @property
+    def dtype(self) -> str:
+        """The type of each element, such as `"float32"` or `"string"`."""
+        return self._expr.dtype
+
+    @property
+    def shape(self) -> tuple[int | None, ...]:
+        """The shape within one row, with `None` for a length that varies or awaits the fit."""
+        return tuple(dim if isinstance(dim, int) else None for dim in self._expr.dims)
+
+    @property
+    def nullable(self) -> bool:
+        """Whether a value may be missing."""
+        return self._expr.nullable
+
+    __add__, __radd__ = _arithmetic("add")
+    __sub__, __rsub__ = _arithmetic("subtract")
+    __mul__, __rmul__ = _arithmetic("multiply")
+    __truediv__, __rtruediv__ = _arithmetic("divide")
+    __floordiv__, __rfloordiv__ = _arithmetic("floor_divide")
+    __mod__, __rmod__ = _arithmetic("modulo")
+    __pow__, __rpow__ = _arithmetic("power")
+
+    __eq__ = _operator("compare", "equal")  # type: ignore[assignment]
+    __ne__ = _operator("compare", "not_equal")  # type: ignore[assignment]
+    __lt__ = _operator("compare", "less")
+    __le__ = _operator("compare", "less_equal")
+    __gt__ = _operator("compare", "greater")
+    __ge__ = _operator("compare", "greater_equal")
+
+    __and__ = __rand__ = _operator("logic", "and")
+    __or__ = __ror__ = _operator("logic", "or")
+    __xor__ = __rxor__ = _operator("logic", "xor")
+
+    def __invert__(self) -> Column:
+        return column("logical_not", self)
+
+    def __neg__(self) -> Column:
+        return column("unary", "negative", self, "fail")
+
+    def __pos__(self) -> Column:
+        return self
+
+    def __abs__(self) -> Column:
+        return column("unary", "abs", self, "fail")
+
+    def __bool__(self) -> NoReturn:
+        raise TraceError(
+            "a column has no value while the function is traced; use fp.where in place of `if`, "
+            "and &, | and ~ in place of `and`, `or` and `not`"
+        )
+
+    def __iter__(self) -> NoReturn:
+        raise TraceError("a column cannot be iterated while the function is traced")
+
+    def __repr__(self) -> str:
+        return f"<{'Constant' if self._expr.is_constant else 'Column'} {self._expr}>"
+
+
+def column(function: str, *arguments: object) -> Column:
+    """Calls a function of the Rust core, and wraps its result."""
+    return Column(call(function, *arguments))

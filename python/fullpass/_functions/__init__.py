@@ -1,0 +1,1 @@
+"""The native functions, by family. `fullpass` itself exports them all."""

@@ -1,0 +1,46 @@
+"""The Rust extension. Nothing here is public."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, final
+
+VERSION: str
+
+@final
+class Expr:
+    """A node of the graph, with the facts that describe it. `str()` gives its type."""
+
+    @property
+    def dtype(self) -> str: ...
+    @property
+    def dims(self) -> list[int | Literal["ragged", "fitted"]]: ...
+    @property
+    def nullable(self) -> bool: ...
+    @property
+    def is_constant(self) -> bool:
+        """Whether it is the same for every row, as a literal and an analyzer's result are."""
+    @property
+    def is_known(self) -> bool:
+        """Whether it is a constant that waits on no analyzer, and so has a `value`."""
+    @property
+    def value(self) -> Any: ...
+    @property
+    def key(self) -> str:
+        """The hash of its content: equal keys mean equal values."""
+    @property
+    def ids(self) -> tuple[Expr, Expr] | None: ...
+    @property
+    def sparse(self) -> tuple[list[Expr], list[Expr | None]] | None:
+        """The positions of the values and the size, for each axis."""
+    def with_ids(self, min: Expr, max: Expr) -> Expr: ...
+    def without_ids(self) -> Expr: ...
+    def with_sparse(self, indices: Sequence[Expr], sizes: Sequence[Expr | None]) -> Expr: ...
+    def without_sparse(self) -> Expr: ...
+
+@final
+class Pipeline:
+    def output(self, name: str, column: object, ragged: bool) -> None: ...
+    def value(self, name: str, constant: object) -> None: ...
+    def vocabulary(self, name: str, tokens: object, scores: object, format: str) -> None: ...
+
+def call(name: str, arguments: tuple[object, ...], file: str, line: int) -> Any: ...
+def no_such(noun: str, name: str, known: Sequence[str]) -> str: ...
