@@ -2,8 +2,10 @@
 
 mod encoder;
 mod input;
+mod schema;
 mod survey;
 
 pub use encoder::Encoder;
 pub use input::{Input, Piece, Pieces};
+pub use schema::{Feature, FeatureKind, Schema};
 pub use survey::{ColumnSurvey, Nesting, Survey};

@@ -1,0 +1,97 @@
+//! Schemas: `schema.pbtxt` read and written, inferred from data, and turned into graph inputs.
+
+mod declarations;
+mod features;
+mod infer;
+mod message;
+mod representations;
+mod spelling;
+mod text_format;
+mod transformed;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use fullpass_core::{Error, Field, Result, Type};
+
+use declarations::Declarations;
+pub use features::{Feature, FeatureKind};
+use message::Message;
+use spelling::Draft;
+pub(crate) use transformed::FeatureNames;
+
+/// The columns of a dataset and the tensors they make, as in TensorFlow Metadata's `Schema`.
+///
+/// Fields that fullpass has no use for, such as domains and environments, are kept as they are.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Schema {
+    message: Message,
+    declared: Declarations,
+    /// The types that are known more precisely than the text can say.
+    exact: BTreeMap<String, Type>,
+    /// The columns of a type that cannot be read, each with a description of that type.
+    unsupported: Vec<(String, String)>,
+}
+
+impl Schema {
+    /// Reads a `schema.pbtxt`.
+    pub fn read(path: &Path) -> Result<Self> {
+        let text = std::fs::read(path).map_err(|error| Error::io(path, error))?;
+        text_format::parse(&text).and_then(Self::new).map_err(|e| e.in_file(path.display()))
+    }
+
+    /// Reads a schema in protobuf's text format.
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::new(text_format::parse(text.as_bytes())?)
+    }
+
+    /// A schema of exactly these columns. Its text has the nearest types that the format knows.
+    pub fn from_fields(fields: Vec<Field>) -> Self {
+        let mut draft = Draft::default();
+        fields.into_iter().for_each(|field| draft.add_field(field));
+        draft.finish()
+    }
+
+    /// The schema in protobuf's text format.
+    pub fn to_text(&self) -> String {
+        self.message.to_string()
+    }
+
+    fn new(message: Message) -> Result<Self> {
+        let declared = Declarations::read(&message)?;
+        Ok(Self { message, declared, exact: BTreeMap::new(), unsupported: Vec::new() })
+    }
+
+    /// The schema of a message that this module made, which is therefore well formed.
+    fn built(message: Message) -> Self {
+        Self::new(message).expect("a schema written by fullpass can be read by it")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keeps_the_fields_it_does_not_know() {
+        let text = "feature {\n  name: \"a\"\n  type: INT\n  drift_comparator {\n    x: 1e-2\n  }\n}\n\
+                    default_environment: \"SERVING\"\n";
+        assert_eq!(Schema::parse(text).unwrap().to_text(), text);
+    }
+
+    #[test]
+    fn a_wrong_value_names_its_file_and_line() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for (feature, problem) in [
+            ("name: 'a' type: DOUBLE", "'type' takes one of TYPE_UNKNOWN, BYTES, INT, FLOAT"),
+            ("name: 'a' shape { dim { size: -1 } }", "'size' takes a size of 0 or more"),
+            ("name: a", "'name' takes a quoted string, but found a"),
+            ("type: INT", "'feature' takes a message with a name"),
+        ] {
+            std::fs::write(&file, format!("\nfeature {{ {feature} }}")).unwrap();
+            let error = Schema::read(file.path()).unwrap_err().to_string();
+            let expected = format!("{}: line 2: {problem}", file.path().display());
+            assert!(error.starts_with(&expected), "{error}");
+        }
+    }
+}
