@@ -34,6 +34,13 @@ pub trait Input: Send + Sync {
     /// its type is an [`ErrorKind::Mismatch`](fullpass_core::ErrorKind::Mismatch).
     fn read(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>>;
 
+    /// Like [`read`](Self::read), for types that were guessed from a [`sample`](Self::sample).
+    /// A value that could be read as its type but shows the guess to be wrong, as the postcode
+    /// `02134` does among integers, is a mismatch too.
+    fn read_guessed(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
+        self.read(fields)
+    }
+
     /// Looks at every value, to infer types that no record contradicts.
     fn survey(&self) -> Result<Pieces<Survey>>;
 
