@@ -1,0 +1,183 @@
+//! What a field means as a number or a flag, and which type it suggests.
+
+use fullpass_core::{DType, Error, Result, error, quoted};
+use smallvec::SmallVec;
+
+use super::dialect::Dialect;
+use super::digits::{self, Float};
+
+/// How people and their tools write a missing number, in any letter case.
+const MISSING: [&str; 10] = ["", "na", "n/a", "#n/a", "<na>", "null", "none", "nil", "\\n", "-"];
+
+/// A field, seen as something other than text.
+pub(super) enum Cell<'a> {
+    Missing,
+    Flag(bool),
+    Number(Numeral<'a>),
+    /// NaN or an infinity.
+    NotFinite(f64),
+    Text,
+}
+
+impl<'a> Cell<'a> {
+    pub fn new(field: &'a [u8], dialect: Dialect) -> Self {
+        let text = dialect.bare(field);
+        let is = |word: &str| text.eq_ignore_ascii_case(word.as_bytes());
+        if let Some(numeral) = Numeral::new(text, dialect) {
+            Self::Number(numeral)
+        } else if is("true") || is("false") {
+            Self::Flag(is("true"))
+        } else if MISSING.into_iter().any(is) {
+            Self::Missing
+        } else {
+            fast_float2::parse(text).map_or(Self::Text, Self::NotFinite)
+        }
+    }
+
+    /// The type to infer. A number that would lose something by being read as one is text.
+    pub fn dtype(&self) -> Option<DType> {
+        Some(match self {
+            Self::Missing => return None,
+            Self::Flag(_) => DType::Bool,
+            Self::Number(Numeral { whole: [b'0', _, ..], .. }) | Self::Text => DType::String,
+            Self::Number(numeral @ Numeral { mark: None, exponent: None, .. }) => {
+                numeral.integer().map_or(DType::String, |_| DType::Int64)
+            }
+            Self::Number(numeral) => {
+                numeral.float::<f64>().map_or(DType::String, |_| DType::Float64)
+            }
+            Self::NotFinite(_) => DType::Float64,
+        })
+    }
+
+    pub fn flag(&self) -> Option<bool> {
+        match self {
+            Self::Flag(flag) => Some(*flag),
+            _ => self.integer().filter(|number| matches!(number, 0 | 1)).map(|number| number == 1),
+        }
+    }
+
+    pub fn integer(&self) -> Option<i64> {
+        match self {
+            Self::Number(numeral) => numeral.integer(),
+            _ => None,
+        }
+    }
+
+    pub fn float<F: Float>(&self) -> Option<F> {
+        match self {
+            Self::Number(numeral) => numeral.float(),
+            Self::NotFinite(value) => F::narrow(*value),
+            _ => None,
+        }
+    }
+
+    /// Refuses a number whose mark may part either thousands or a fraction.
+    pub fn check_unambiguous(&self, dialect: Dialect) -> Result<()> {
+        match self {
+            Self::Number(numeral)
+                if numeral.mark != dialect.decimal_mark && numeral.may_be_thousands() =>
+            {
+                Err(error!(
+                    Mismatch,
+                    "{} is ambiguous: in a file with semicolons, its mark may separate thousands \
+                     or decimals; save the file with commas between fields, decimal points and no \
+                     thousands separators",
+                    quoted(numeral.text)
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Says that `field` is not a value of `dtype`, and why if it looks like one.
+pub(super) fn mismatch(field: &[u8], dialect: Dialect, dtype: DType) -> Error {
+    let text = dialect.bare(field);
+    let is_grouped = text.contains(&b',')
+        && text.iter().any(u8::is_ascii_digit)
+        && text.iter().all(|byte| b"0123456789+-,. ".contains(byte));
+    let advice = match Numeral::new(text, dialect) {
+        None if is_grouped => "; write numbers with a decimal point and no thousands separators",
+        _ => "",
+    };
+    error!(Mismatch, "expected {dtype}, found {}{advice}", quoted(text))
+}
+
+/// A number in decimal digits, taken apart.
+pub(super) struct Numeral<'a> {
+    text: &'a [u8],
+    whole: &'a [u8],
+    pub mark: Option<u8>,
+    fraction: &'a [u8],
+    exponent: Option<i64>,
+}
+
+impl<'a> Numeral<'a> {
+    pub fn new(text: &'a [u8], dialect: Dialect) -> Option<Self> {
+        let (whole, rest) = split_digits(without_sign(text));
+        let (mark, (fraction, rest)) = match rest {
+            [b'.', rest @ ..] => (Some(b'.'), split_digits(rest)),
+            [b',', rest @ ..] if dialect.allows_decimal_comma() => (Some(b','), split_digits(rest)),
+            _ => (None, (&[][..], rest)),
+        };
+        let exponent = match rest {
+            [] => None,
+            [b'e' | b'E', signed @ ..] => {
+                let (digits @ [_, ..], []) = split_digits(without_sign(signed)) else {
+                    return None;
+                };
+                let size = value_of(digits.iter())
+                    .map_or(u32::MAX, |size| size.min(u32::MAX.into()) as u32);
+                Some(if signed[0] == b'-' { -i64::from(size) } else { size.into() })
+            }
+            _ => return None,
+        };
+        (whole.len() + fraction.len() > 0).then_some(Self { text, whole, mark, fraction, exponent })
+    }
+
+    /// Whether this is written as `1,234` or `12.345` are.
+    pub fn may_be_thousands(&self) -> bool {
+        matches!(self.whole, [b'1'..=b'9', rest @ ..] if rest.len() < 3)
+            && self.fraction.len() == 3
+            && self.exponent.is_none()
+    }
+
+    /// The exact value, if it is whole as `3.0` and `1e5` are, and within `int64`.
+    fn integer(&self) -> Option<i64> {
+        let digits = self.whole.iter().chain(self.fraction);
+        let zeros = digits.clone().rev().take_while(|&&digit| digit == b'0').count();
+        let significant = value_of(digits.take(self.whole.len() + self.fraction.len() - zeros))?;
+        if significant == 0 {
+            return Some(0);
+        }
+        let scale = self.exponent.unwrap_or(0) + zeros as i64 - self.fraction.len() as i64;
+        let size =
+            i128::from(significant.checked_mul(10_u64.checked_pow(scale.try_into().ok()?)?)?);
+        (if self.text[0] == b'-' { -size } else { size }).try_into().ok()
+    }
+
+    fn float<F: Float>(&self) -> Option<F> {
+        if self.mark != Some(b',') {
+            return digits::finite(self.text);
+        }
+        let mut text = SmallVec::<[u8; 64]>::from_slice(self.text);
+        text[memchr::memchr(b',', self.text)?] = b'.';
+        digits::finite(&text)
+    }
+}
+
+fn without_sign(text: &[u8]) -> &[u8] {
+    match text {
+        [b'+' | b'-', rest @ ..] => rest,
+        _ => text,
+    }
+}
+
+fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
+}
+
+fn value_of<'a>(mut digits: impl Iterator<Item = &'a u8>) -> Option<u64> {
+    digits.try_fold(0_u64, |value, digit| value.checked_mul(10)?.checked_add((digit - b'0').into()))
+}

@@ -1,0 +1,129 @@
+//! Cuts a file into runs of whole records, which is the serial part of reading.
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::path::Path;
+use std::sync::Arc;
+
+use flate2::read::MultiGzDecoder;
+use fullpass_core::{Error, ErrorKind, Result, error, quoted};
+
+use super::dialect::Dialect;
+use super::scan::Scanner;
+
+/// The longest record. Without a limit, one unclosed quote would draw a whole file into memory.
+pub(super) const MAX_RECORD_BYTES: usize = 64 << 20;
+
+/// The text of a file, decompressed if need be, from a record's start onwards.
+pub(super) struct Text {
+    file: Arc<File>,
+    reader: Box<dyn Read + Send>,
+    /// What has been read but not yet taken.
+    pub pending: Vec<u8>,
+    /// Whether nothing follows `pending`.
+    pub is_complete: bool,
+    bytes_reported: u64,
+}
+
+/// Some whole records.
+pub(super) struct Chunk {
+    pub text: Vec<u8>,
+    /// The bytes of the file that were read since the chunk before.
+    pub size: u64,
+    pub is_last: bool,
+}
+
+impl Text {
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut file = Arc::new(File::open(path).map_err(read_error)?);
+        let mut magic = Vec::new();
+        file.by_ref().take(2).read_to_end(&mut magic).map_err(read_error)?;
+        file.rewind().map_err(read_error)?;
+        let reader: Box<dyn Read + Send> = match magic[..] {
+            [0x1f, 0x8b] => Box::new(MultiGzDecoder::new(file.clone())),
+            _ => Box::new(file.clone()),
+        };
+        Ok(Self { file, reader, pending: Vec::new(), is_complete: false, bytes_reported: 0 })
+    }
+
+    /// Reads until `length` bytes are pending, or the file ends.
+    pub fn fill(&mut self, length: usize) -> Result<()> {
+        if !self.is_complete && self.pending.len() < length {
+            let wanted = length - self.pending.len();
+            self.pending.reserve_exact(wanted);
+            let read = self.reader.by_ref().take(wanted as u64).read_to_end(&mut self.pending);
+            self.is_complete = read.map_err(read_error)? < wanted;
+        }
+        Ok(())
+    }
+
+    /// Takes the records that end within `length` bytes, or within more if the first does not.
+    pub fn take_chunk(&mut self, mut length: usize, dialect: Dialect) -> Result<Chunk> {
+        let (edge, is_last) = loop {
+            self.fill(length)?;
+            if self.is_complete && self.pending.len() <= length {
+                break (self.pending.len(), true);
+            }
+            match last_edge(&self.pending[..length], dialect) {
+                Some(edge) => break (edge, false),
+                None if length < MAX_RECORD_BYTES => length = MAX_RECORD_BYTES.min(length * 2),
+                None => return Err(too_long(&self.pending)),
+            }
+        };
+        let rest = self.pending.split_off(edge);
+        let position = self.file.stream_position().map_err(read_error)?;
+        let size = position - std::mem::replace(&mut self.bytes_reported, position);
+        Ok(Chunk { text: std::mem::replace(&mut self.pending, rest), size, is_last })
+    }
+
+    /// Every chunk, of which there is at least one. An error is the last item.
+    pub fn chunks(
+        mut self,
+        length: usize,
+        dialect: Dialect,
+    ) -> impl Iterator<Item = Result<Chunk>> + Send {
+        let mut has_more = true;
+        std::iter::from_fn(move || {
+            let chunk = has_more.then(|| self.take_chunk(length, dialect))?;
+            has_more = chunk.as_ref().is_ok_and(|chunk| !chunk.is_last);
+            Some(chunk)
+        })
+    }
+}
+
+/// Where the last record that is sure to be whole ends, in a text that goes on.
+pub(super) fn last_edge(text: &[u8], dialect: Dialect) -> Option<usize> {
+    // A final CR may be half of a CRLF.
+    let text = text.strip_suffix(b"\r").unwrap_or(text);
+    let first_quote = memchr::memchr(b'"', text).unwrap_or(text.len());
+    let mut edge = memchr::memrchr2(b'\n', b'\r', &text[..first_quote]).map(|end| end + 1);
+    if first_quote == text.len() {
+        return edge;
+    }
+    for separators in Scanner::new(text, edge.unwrap_or(0), dialect) {
+        if let Some(bit) = separators.line_ends.checked_ilog2() {
+            edge = Some(separators.start + bit as usize + 1);
+        }
+    }
+    edge
+}
+
+fn too_long(record: &[u8]) -> Error {
+    let (start, limit) = (quoted(record), MAX_RECORD_BYTES >> 20);
+    error!(
+        Data,
+        "the record that starts {start} is past the limit of {limit} MiB; \
+         look in it for a quote that is never closed"
+    )
+    .at_row(0)
+}
+
+fn read_error(cause: io::Error) -> Error {
+    use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
+    match cause.kind() {
+        InvalidData | InvalidInput | UnexpectedEof => {
+            error!(Data, "the gzip data is damaged or cut short: {cause}")
+        }
+        _ => Error::new(ErrorKind::Io, cause.to_string()),
+    }
+}

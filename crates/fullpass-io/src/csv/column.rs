@@ -1,0 +1,203 @@
+//! Turns the fields of one column into a tensor, a block at a time.
+
+use std::ops::Range;
+
+use fullpass_core::{
+    Axis, DType, Dim, Element, Mask, Result, Shape, Storage, Strings, Tensor, Type, Values, bail,
+    error, quoted,
+};
+
+use super::cell::{self, Cell};
+use super::dialect::Dialect;
+use super::digits::{self, Float};
+use super::infer::widen;
+use super::records::Records;
+
+/// Where a column's type came from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Typing {
+    /// Whatever can be read as the type is: `007` is 7.
+    Given,
+    /// A value that would have led to another type is refused: `007` is text.
+    Guessed,
+}
+
+/// Refuses a type that needs more than one value from a record.
+pub(super) fn check_type(ty: &Type) -> Result<()> {
+    if ty.dims != [Dim::Ragged] && ty.values_per_row() != Some(1) {
+        bail!(Schema, "a CSV field holds one value, so it cannot be read as {ty}");
+    }
+    Ok(())
+}
+
+/// One column being read. Until it is finished, it has one element for each record.
+pub(super) struct Column<'a> {
+    ty: &'a Type,
+    typing: Typing,
+    position: usize,
+    /// The elements, unless they are text.
+    values: Values,
+    offsets: Vec<usize>,
+    bytes: Vec<u8>,
+    missing: Vec<bool>,
+}
+
+impl<'a> Column<'a> {
+    pub fn new(ty: &'a Type, typing: Typing, position: usize) -> Self {
+        let values = Values::new(ty.dtype.storage());
+        Self { ty, typing, position, values, offsets: vec![0], bytes: vec![], missing: vec![] }
+    }
+
+    /// Appends this column of the current block of `records`.
+    pub fn append(&mut self, records: &Records<'_>) -> Result<()> {
+        reserve_for_chunk(&mut self.missing, records.rows(), records);
+        self.missing.resize(records.first_row + records.rows(), false);
+        match self.ty.dtype.storage() {
+            Storage::Bool => self.append_parsed(records, |_, _| None, |cell| cell.flag()),
+            Storage::Int => {
+                let (min, max) = self.ty.dtype.integer_range().into_inner();
+                let fits = move |value: &i64| (min..=max).contains(value);
+                self.append_parsed(
+                    records,
+                    |text, field| digits::integer(text, field).filter(fits),
+                    |cell| cell.integer().filter(fits),
+                )
+            }
+            Storage::F32 => self.append_floats::<f32>(records),
+            Storage::F64 => self.append_floats::<f64>(records),
+            Storage::Bytes => {
+                self.append_text(records);
+                Ok(())
+            }
+        }
+    }
+
+    fn append_floats<F: Float + Element>(&mut self, records: &Records<'_>) -> Result<()> {
+        match records.dialect.decimal_mark {
+            Some(mark) => self.append_parsed(
+                records,
+                |text, field| digits::decimal::<F>(text, field, mark),
+                |cell| cell.float(),
+            ),
+            None => self.append_parsed(records, |_, _| None, |cell| cell.float::<F>()),
+        }
+    }
+
+    /// Reads each field with `quick` or, if that declines, with `thorough`.
+    #[inline(never)]
+    fn append_parsed<T: Element>(
+        &mut self,
+        records: &Records<'_>,
+        quick: impl Fn(&[u8], Range<usize>) -> Option<T>,
+        thorough: impl Fn(&Cell<'_>) -> Option<T>,
+    ) -> Result<()> {
+        let (text, first_row) = (records.text, records.first_row);
+        let values = T::buffer(&mut self.values);
+        reserve_for_chunk(values, records.rows(), records);
+        values.resize(first_row + records.rows(), T::default());
+        let (values, missing) = (&mut values[first_row..], &mut self.missing[first_row..]);
+        for (row, (value, field)) in
+            values.iter_mut().zip(records.column(self.position)).enumerate()
+        {
+            if field.is_empty() {
+                missing[row] = true;
+            } else if let Some(parsed) = quick(text, field.clone()) {
+                *value = parsed;
+            } else {
+                match parse(&text[field], records.dialect, self.ty.dtype, self.typing, &thorough) {
+                    Ok(Some(parsed)) => *value = parsed,
+                    Ok(None) => missing[row] = true,
+                    Err(error) => return Err(error.at_row(first_row + row)),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn append_text(&mut self, records: &Records<'_>) {
+        reserve_for_chunk(&mut self.offsets, records.rows(), records);
+        if records.first_row == 0 {
+            let length = records.column(self.position).map(|field| field.len()).sum();
+            reserve_for_chunk(&mut self.bytes, length, records);
+        }
+        let missing = &mut self.missing[records.first_row..];
+        self.offsets.extend(records.column(self.position).zip(missing).map(|(field, missing)| {
+            *missing = !records.dialect.append_text(&records.text[field], &mut self.bytes);
+            self.bytes.len()
+        }));
+    }
+
+    /// Checks the elements and gives them the shape of their type.
+    pub fn finish(self) -> Result<Tensor> {
+        let Self { ty, mut values, offsets, bytes, missing, .. } = self;
+        if ty.dtype.is_text() {
+            let strings = Strings::from_parts(offsets, bytes);
+            if ty.dtype == DType::String {
+                check_utf8(&strings)?;
+            }
+            values = strings.into();
+        }
+        if ty.is_ragged() {
+            return Ok(lists(&values, missing, ty.nullable));
+        }
+        let shape = Shape::dense(missing.len(), &vec![1; ty.rank()]);
+        let has_missing = missing.iter().fold(false, |any, missing| any | missing);
+        let nulls = if has_missing { Mask::from(missing) } else { Mask::default() };
+        if let Some(row) = nulls.positions().next().filter(|_| !ty.nullable) {
+            return Err(error!(Mismatch, "a value is required, but it is missing").at_row(row));
+        }
+        Ok(Tensor { shape, values, nulls, absent: Mask::default() })
+    }
+}
+
+/// At the first block, which needs `length` items, makes room for a chunk of blocks like it.
+fn reserve_for_chunk<T>(buffer: &mut Vec<T>, length: usize, records: &Records<'_>) {
+    if records.first_row == 0 {
+        let blocks = records.text.len() as f64 / records.position as f64;
+        buffer.reserve((length as f64 * blocks * 1.1) as usize);
+    }
+}
+
+#[inline(never)]
+fn parse<T>(
+    field: &[u8],
+    dialect: Dialect,
+    dtype: DType,
+    typing: Typing,
+    convert: impl Fn(&Cell<'_>) -> Option<T>,
+) -> Result<Option<T>> {
+    let cell = Cell::new(field, dialect);
+    if matches!(cell, Cell::Missing) {
+        return Ok(None);
+    }
+    cell.check_unambiguous(dialect)?;
+    // `3.0` loses nothing as an integer, so it is no reason to give up a guess.
+    let refutes_guess = || cell.dtype().is_some_and(|own| widen(own, dtype) == DType::String);
+    match convert(&cell) {
+        Some(value) if typing == Typing::Given || !refutes_guess() => Ok(Some(value)),
+        _ => Err(cell::mismatch(field, dialect, dtype)),
+    }
+}
+
+fn check_utf8(strings: &Strings) -> Result<()> {
+    let (offsets, bytes) = strings.parts();
+    let all = simdutf8::basic::from_utf8(bytes);
+    if all.is_ok_and(|all| offsets.iter().all(|&offset| all.is_char_boundary(offset))) {
+        return Ok(());
+    }
+    let row = strings.iter().take_while(|string| str::from_utf8(string).is_ok()).count();
+    let shown = quoted(strings.get(row));
+    Err(error!(Data, "{shown} is not UTF-8; save the file as UTF-8, or read the column as bytes")
+        .at_row(row))
+}
+
+/// Each element as a list of one, and each missing element as a list of none.
+fn lists(elements: &Values, missing: Vec<bool>, nullable: bool) -> Tensor {
+    let rows = missing.len();
+    let mut values = Values::new(elements.storage());
+    values.take_from(elements, (0..rows).filter(|&row| !missing[row]));
+    let mut axis = Axis::ragged(vec![0]);
+    missing.iter().for_each(|&missing| axis.push_length(usize::from(!missing)));
+    let absent = if nullable { missing.into() } else { Mask::default() };
+    Tensor { shape: Shape { rows, axes: vec![axis] }, values, nulls: Mask::default(), absent }
+}

@@ -1,0 +1,72 @@
+//! Infers the type of each column from its values.
+
+use std::collections::HashSet;
+
+use fullpass_core::{DType, Result};
+
+use super::cell::Cell;
+use super::digits;
+use super::header::Header;
+use super::records::Records;
+use crate::{ColumnSurvey, Survey};
+
+/// Surveys the records in `text`. A column with no name is left out, as is a name's second use.
+pub(super) fn survey(text: &[u8], header: &Header) -> Result<Survey> {
+    let mut seen = HashSet::from([""]);
+    let named = header.names.iter().enumerate().filter(|(_, name)| seen.insert(name));
+    let mut tallies: Vec<_> = named.map(|(position, _)| (position, Tally::default())).collect();
+    let mut records = Records::new(text, header.dialect, header.names.len());
+    while records.advance()? {
+        tallies.iter_mut().for_each(|(position, tally)| tally.add(&records, *position));
+    }
+    let columns = tallies.into_iter().map(|(position, tally)| ColumnSurvey {
+        name: header.names[position].clone(),
+        dtype: tally.dtype,
+        present: tally.values + if tally.dtype == Some(DType::String) { tally.markers } else { 0 },
+        ..ColumnSurvey::default()
+    });
+    Ok(Survey { rows: records.first_row as u64, is_guess: false, columns: columns.collect() })
+}
+
+/// The type that holds values of both inferred types.
+pub(super) fn widen(one: DType, other: DType) -> DType {
+    match (one, other) {
+        _ if one == other => one,
+        _ if one.is_numeric() && other.is_numeric() => DType::Float64,
+        _ => DType::String,
+    }
+}
+
+#[derive(Default)]
+struct Tally {
+    dtype: Option<DType>,
+    values: u64,
+    /// Fields such as `NA`, which are values only if the column turns out to be text.
+    markers: u64,
+}
+
+impl Tally {
+    fn add(&mut self, records: &Records<'_>, position: usize) {
+        let (text, dialect) = (records.text, records.dialect);
+        for field in records.column(position) {
+            let bytes = dialect.unspaced(&text[field.clone()]);
+            let fits = match (self.dtype, dialect.decimal_mark) {
+                _ if bytes.is_empty() => continue,
+                (Some(DType::String), _) => true,
+                (Some(DType::Int64), _) => digits::integer(text, field).is_some(),
+                (Some(DType::Float64), Some(mark)) => {
+                    digits::decimal::<f64>(text, field, mark).is_some()
+                }
+                _ => false,
+            };
+            if !fits {
+                let Some(dtype) = Cell::new(bytes, dialect).dtype() else {
+                    self.markers += 1;
+                    continue;
+                };
+                self.dtype = Some(widen(self.dtype.unwrap_or(dtype), dtype));
+            }
+            self.values += 1;
+        }
+    }
+}

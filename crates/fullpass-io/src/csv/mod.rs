@@ -1,0 +1,134 @@
+//! Reads CSV files, plain or gzip. `docs/csv.md` says what is accepted and what it means.
+//!
+//! [`header`] finds a file's dialect, and [`chunks`] cuts the rest at record edges. Any thread can
+//! then take a chunk: [`records`] locates its fields, and [`column`] or [`infer`] reads them.
+
+mod cell;
+mod chunks;
+mod column;
+mod dialect;
+mod digits;
+mod header;
+mod infer;
+mod records;
+mod scan;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use fullpass_core::{Batch, Error, Field, Result};
+
+use self::chunks::{Chunk, Text};
+use self::column::{Column, Typing};
+use self::header::Header;
+use self::records::Records;
+use crate::{Input, Piece, Pieces, Survey};
+
+/// How much of a file is looked at to find its dialect and to guess its types.
+const HEAD_BYTES: usize = 1 << 20;
+const PIECE_BYTES: usize = 4 << 20;
+
+/// A CSV file with a header, plain or gzip.
+#[derive(Clone, Debug)]
+pub struct CsvInput {
+    path: PathBuf,
+    name: String,
+    size: u64,
+    piece_bytes: usize,
+}
+
+impl CsvInput {
+    /// The file at `path`, which must exist but is not read yet.
+    pub fn new(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let size = path.metadata().map_err(|cause| Error::io(path, cause))?.len();
+        let name = path.display().to_string();
+        Ok(Self { path: path.to_owned(), name, size, piece_bytes: PIECE_BYTES })
+    }
+
+    /// The header, and the text after it.
+    fn open(&self) -> Result<(Header, Text)> {
+        let mut text = Text::open(&self.path)?;
+        text.fill(HEAD_BYTES)?;
+        let header = Header::find(&text.pending, text.is_complete)?;
+        text.pending.drain(..header.length);
+        Ok((header, text))
+    }
+
+    fn read_as(&self, fields: Arc<[Field]>, typing: Typing) -> Result<Pieces<Batch>> {
+        for field in fields.iter() {
+            column::check_type(&field.ty).map_err(|error| error.in_column(&field.name))?;
+        }
+        let (header, text) = self.open()?;
+        let positions = header.positions(fields.iter().map(|field| field.name.as_str()))?;
+        let chunks = text.chunks(self.piece_bytes, header.dialect);
+        Ok(pieces(chunks, move |text| decode(text, &header, &fields, &positions, typing)))
+    }
+}
+
+impl Input for CsvInput {
+    fn name(&self) -> Option<&str> {
+        Some(&self.name)
+    }
+
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn read(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
+        self.read_as(fields, Typing::Given)
+    }
+
+    fn read_guessed(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
+        self.read_as(fields, Typing::Guessed)
+    }
+
+    fn survey(&self) -> Result<Pieces<Survey>> {
+        let (header, text) = self.open()?;
+        let chunks = text.chunks(self.piece_bytes, header.dialect);
+        Ok(pieces(chunks, move |text| infer::survey(text, &header)))
+    }
+
+    fn sample(&self) -> Result<Survey> {
+        let (header, mut text) = self.open()?;
+        let chunk = text.take_chunk(HEAD_BYTES, header.dialect)?;
+        Ok(Survey { is_guess: !chunk.is_last, ..infer::survey(&chunk.text, &header)? })
+    }
+}
+
+fn pieces<T>(
+    chunks: impl Iterator<Item = Result<Chunk>> + Send + 'static,
+    decode: impl Fn(&[u8]) -> Result<T> + Send + Sync + 'static,
+) -> Pieces<T> {
+    let decode = Arc::new(decode);
+    Box::new(chunks.map(move |chunk| {
+        let (Chunk { text, size, .. }, decode) = (chunk?, decode.clone());
+        Ok(Piece { size, decode: Box::new(move || decode(&text)) })
+    }))
+}
+
+fn decode(
+    text: &[u8],
+    header: &Header,
+    fields: &[Field],
+    positions: &[usize],
+    typing: Typing,
+) -> Result<Batch> {
+    let column = |(field, &position)| Column::new(field, typing, position);
+    let mut columns: Vec<_> =
+        fields.iter().map(|field| &field.ty).zip(positions).map(column).collect();
+    let mut records = Records::new(text, header.dialect, header.names.len());
+    while records.advance()? {
+        for (column, field) in columns.iter_mut().zip(fields) {
+            column.append(&records).map_err(|error| error.in_column(&field.name))?;
+        }
+    }
+    let finish = |(column, field): (Column<'_>, &Field)| {
+        column.finish().map_err(|error| error.in_column(&field.name))
+    };
+    let columns = columns.into_iter().zip(fields).map(finish).collect::<Result<_>>()?;
+    Ok(Batch { rows: records.first_row, columns })
+}
