@@ -135,6 +135,11 @@ impl Strings {
             self.bytes.clone_from(&source.bytes);
             self.codes.clone_from(&source.codes);
             self.coded = source.coded;
+        } else if self.coded && source.coded && source.entry_count() <= range.len() {
+            let (first_code, base) = (self.entry_count() as u32, self.bytes.len());
+            self.codes.extend(source.codes[range].iter().map(|code| first_code + code));
+            self.offsets.extend(source.offsets[1..].iter().map(|end| base + end));
+            self.bytes.extend_from_slice(&source.bytes);
         } else if self.coded || source.coded {
             range.for_each(|position| self.push(source.get(position)));
         } else {
@@ -179,6 +184,14 @@ impl<S: AsRef<[u8]>> FromIterator<S> for Strings {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn coded_strings_join_without_being_expanded() {
+        let mut joined = Strings::from_iter(["a"]).with_codes(vec![0, 0]);
+        joined.extend_from(&Strings::from_iter(["b", "c"]).with_codes(vec![0, 1, 1, 0]), 1..4);
+        assert_eq!(joined, Strings::from_iter(["a", "a", "c", "c", "b"]));
+        assert_eq!(joined.entry_count(), 3);
+    }
 
     #[test]
     fn coded_and_plain_strings_behave_alike() {
