@@ -1,13 +1,19 @@
 //! The file formats and schemas of fullpass.
 
+mod arrow;
 mod csv;
 mod encoder;
 mod input;
+mod parquet;
+mod rows;
 mod schema;
 mod survey;
 
+pub use arrow::{TableInput, arrow_schema, decode_batch, to_record_batch};
 pub use csv::CsvInput;
 pub use encoder::Encoder;
 pub use input::{Input, Piece, Pieces};
+pub use parquet::{ParquetEncoder, ParquetInput};
+pub use rows::RowsInput;
 pub use schema::{Feature, FeatureKind, Schema};
 pub use survey::{ColumnSurvey, Nesting, Survey};

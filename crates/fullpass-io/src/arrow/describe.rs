@@ -1,0 +1,106 @@
+//! What Arrow's types and arrays show of a column.
+
+use arrow_array::{Array, ArrayRef};
+use arrow_schema::{DataType, Field, Schema};
+use fullpass_core::{DType, Result};
+
+use super::elements::look_up;
+use super::lists::{Lists, item_field};
+use super::selection::Selection;
+use crate::{ColumnSurvey, Nesting, Survey};
+
+/// The type that holds the values of `data_type`, if they are scalars that fullpass reads.
+pub fn element_type(data_type: &DataType) -> Option<DType> {
+    Some(match data_type {
+        DataType::Boolean => DType::Bool,
+        DataType::Int8 => DType::Int8,
+        DataType::Int16 => DType::Int16,
+        DataType::Int32 => DType::Int32,
+        DataType::Int64 | DataType::UInt64 => DType::Int64,
+        DataType::UInt8 => DType::UInt8,
+        DataType::UInt16 => DType::UInt16,
+        DataType::UInt32 => DType::UInt32,
+        DataType::Float16 | DataType::Float32 => DType::Float32,
+        DataType::Float64 => DType::Float64,
+        DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View => DType::String,
+        DataType::Binary
+        | DataType::LargeBinary
+        | DataType::BinaryView
+        | DataType::FixedSizeBinary(_) => DType::Bytes,
+        DataType::Dictionary(_, values) if !matches!(**values, DataType::Dictionary(..)) => {
+            element_type(values)?
+        }
+        _ => return None,
+    })
+}
+
+/// Says what a type that fullpass does not read is, and what to do about it.
+pub fn why_unsupported(data_type: &DataType) -> String {
+    let (name, advice) = match data_type {
+        DataType::Struct(_) => ("struct".to_owned(), "make a column of each of its fields"),
+        DataType::Map(..) => ("map".to_owned(), "make lists of its keys and of its values"),
+        _ if data_type.is_temporal() => {
+            (data_type.to_string(), "cast it to an integer or a string")
+        }
+        _ if data_type.is_numeric() => (data_type.to_string(), "cast it to a float or an integer"),
+        _ => (data_type.to_string(), "cast it to numbers, strings or lists of them"),
+    };
+    format!("the type {name} is not supported; {advice}")
+}
+
+/// What a schema alone says of `rows` rows. Only what it guarantees is counted as present.
+pub fn survey_schema(schema: &Schema, rows: u64) -> Survey {
+    let column = |field: &Field| ColumnSurvey {
+        present: if field.is_nullable() { 0 } else { rows },
+        ..describe(field)
+    };
+    Survey { rows, is_guess: false, columns: schema.fields().iter().map(|f| column(f)).collect() }
+}
+
+/// Counts the values, and measures the lists, in `chunks` of the column `field`.
+pub fn survey_column(
+    chunks: impl IntoIterator<Item = Result<ArrayRef>>,
+    field: &Field,
+) -> Result<ColumnSurvey> {
+    let mut column = describe(field);
+    for chunk in chunks {
+        let array = chunk.map_err(|error| error.in_column(field.name()))?;
+        column.present += (array.len() - array.logical_null_count()) as u64;
+        if let Nesting::Lists(_) = column.nesting {
+            let rows = Selection::all(array.len());
+            let (array, rows) = look_up(array, rows, |_| true);
+            let lists = Lists::new(array);
+            for list in rows.indices(lists.nulls.as_ref()).flatten() {
+                let length = lists.range(list).len();
+                let (fewest, most) = column.lengths.unwrap_or((length, length));
+                column.lengths = Some((fewest.min(length), most.max(length)));
+            }
+        }
+    }
+    Ok(column)
+}
+
+fn describe(field: &Field) -> ColumnSurvey {
+    let (mut data_type, mut axes) = (field.data_type(), Vec::new());
+    loop {
+        data_type = match (data_type, item_field(data_type)) {
+            (DataType::Dictionary(_, values), _) => values,
+            (DataType::FixedSizeList(item, size), _) => {
+                axes.push(usize::try_from(*size).ok());
+                item.data_type()
+            }
+            (_, Some(item)) => {
+                axes.push(None);
+                item.data_type()
+            }
+            (_, None) => break,
+        };
+    }
+    let dtype = element_type(data_type);
+    let nesting = match dtype {
+        None if !data_type.is_null() => Nesting::Unsupported(why_unsupported(data_type)),
+        _ if axes.is_empty() => Nesting::Scalar,
+        _ => Nesting::Lists(axes),
+    };
+    ColumnSurvey { name: field.name().clone(), dtype, nesting, ..ColumnSurvey::default() }
+}

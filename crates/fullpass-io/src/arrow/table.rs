@@ -1,0 +1,137 @@
+//! An Arrow table in memory, as a source of rows.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, OffsetSizeTrait, RecordBatch};
+use arrow_schema::{DataType, SchemaRef};
+use fullpass_core::{Batch, Field, Result};
+
+use super::lists::{Lists, item_field};
+use super::selection::{Run, Selection};
+use super::{decode_column, find_columns, survey_column, survey_schema};
+use crate::{Input, Piece, Pieces, Survey};
+
+const PIECE_ROWS: usize = 1 << 16;
+const PIECE_BYTES: usize = 32 << 20;
+
+/// Record batches of one schema. How they divide the rows has no effect on any result.
+pub struct TableInput(Arc<Table>);
+
+struct Table {
+    schema: SchemaRef,
+    batches: Vec<RecordBatch>,
+    /// The row at which each batch starts, then the number of rows.
+    starts: Vec<usize>,
+    /// The mean size of a row, rounded up.
+    row_bytes: usize,
+}
+
+impl TableInput {
+    /// The rows of `batches`, each of which has the columns of `schema`.
+    pub fn new(schema: SchemaRef, batches: Vec<RecordBatch>) -> Self {
+        let (mut starts, mut rows) = (vec![0], 0);
+        for batch in &batches {
+            rows += batch.num_rows();
+            starts.push(rows);
+        }
+        let arrays = batches.iter().flat_map(RecordBatch::columns);
+        let bytes: usize = arrays.map(|array| weigh(array, 0..array.len())).sum();
+        let row_bytes = bytes.div_ceil(rows.max(1)).max(1);
+        Self(Arc::new(Table { schema, batches, starts, row_bytes }))
+    }
+
+    fn pieces<T: 'static>(
+        &self,
+        decode: impl Fn(&Table, Range<usize>) -> Result<T> + Send + Sync + 'static,
+    ) -> Pieces<T> {
+        let (table, decode) = (self.0.clone(), Arc::new(decode));
+        let step = 1 << (PIECE_BYTES / table.row_bytes).clamp(1, PIECE_ROWS).ilog2();
+        Box::new((0..table.rows()).step_by(step).map(move |start| {
+            let (table, decode) = (table.clone(), decode.clone());
+            let rows = start..table.rows().min(start + step);
+            let size = (rows.len() * table.row_bytes) as u64;
+            Ok(Piece { size, decode: Box::new(move || decode(&table, rows)) })
+        }))
+    }
+}
+
+impl Table {
+    fn rows(&self) -> usize {
+        self.starts[self.batches.len()]
+    }
+
+    /// The parts of one column that hold `rows`.
+    fn chunks(&self, column: usize, rows: &Range<usize>) -> impl Iterator<Item = Result<ArrayRef>> {
+        let first = self.starts.partition_point(|&start| start <= rows.start) - 1;
+        let batches = self.batches[first..].iter().zip(&self.starts[first..]);
+        batches.take_while(|(_, start)| **start < rows.end).map(move |(batch, start)| {
+            let from = rows.start.saturating_sub(*start);
+            let to = batch.num_rows().min(rows.end - start);
+            Ok(batch.column(column).slice(from, to - from))
+        })
+    }
+}
+
+impl Input for TableInput {
+    fn name(&self) -> Option<&str> {
+        None
+    }
+
+    fn size(&self) -> u64 {
+        (self.0.rows() * self.0.row_bytes) as u64
+    }
+
+    fn read(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
+        let positions = find_columns(&self.0.schema, &fields)?;
+        Ok(self.pieces(move |table, rows| {
+            let columns = (fields.iter().zip(&positions))
+                .map(|(field, &position)| decode_column(table.chunks(position, &rows), field));
+            Ok(Batch { rows: rows.len(), columns: columns.collect::<Result<_>>()? })
+        }))
+    }
+
+    fn survey(&self) -> Result<Pieces<Survey>> {
+        Ok(self.pieces(|table, rows| {
+            let columns = (table.schema.fields().iter().enumerate())
+                .map(|(position, field)| survey_column(table.chunks(position, &rows), field));
+            let columns = columns.collect::<Result<_>>()?;
+            Ok(Survey { rows: rows.len() as u64, is_guess: false, columns })
+        }))
+    }
+
+    fn sample(&self) -> Result<Survey> {
+        Ok(survey_schema(&self.0.schema, self.0.rows() as u64))
+    }
+}
+
+/// About the bytes that `items` take in a tensor. Buffer sizes would vary with the chunking.
+fn weigh(array: &ArrayRef, items: Range<usize>) -> usize {
+    fn span<O: OffsetSizeTrait>(offsets: &[O], items: Range<usize>) -> usize {
+        (offsets[items.end] - offsets[items.start]).as_usize()
+    }
+    // The low 32 bits of a view are its length.
+    let lengths = |views: &[u128]| views.iter().map(|&view| view as u32 as usize).sum();
+    let own = items.len() * size_of::<usize>();
+    own + match array.data_type() {
+        DataType::Utf8 => span(array.as_string::<i32>().offsets(), items),
+        DataType::LargeUtf8 => span(array.as_string::<i64>().offsets(), items),
+        DataType::Binary => span(array.as_binary::<i32>().offsets(), items),
+        DataType::LargeBinary => span(array.as_binary::<i64>().offsets(), items),
+        DataType::Utf8View => lengths(&array.as_string_view().views()[items]),
+        DataType::BinaryView => lengths(&array.as_binary_view().views()[items]),
+        DataType::FixedSizeBinary(size) => items.len() * *size as usize,
+        data_type if item_field(data_type).is_some() => {
+            let (lists, mut inner) = (Lists::new(array.clone()), Selection::default());
+            let is_valid = |&list: &usize| lists.nulls.as_ref().is_none_or(|n| n.is_valid(list));
+            items.filter(is_valid).for_each(|list| inner.push_items(lists.range(list)));
+            let weigh_run = |run: &Run| match run {
+                Run::Items(items) => weigh(&lists.items, items.clone()),
+                Run::Nulls(_) => 0,
+            };
+            inner.runs().iter().map(weigh_run).sum()
+        }
+        _ => 0,
+    }
+}

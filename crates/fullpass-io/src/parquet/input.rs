@@ -1,0 +1,197 @@
+//! A Parquet file as a source of rows.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use arrow_array::ArrayRef;
+use arrow_schema::Schema;
+use fullpass_core::{Batch, Field, Result, bail};
+use parquet::arrow::parquet_to_arrow_schema;
+use parquet::file::metadata::{
+    ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader,
+    ParquetStatisticsPolicy, RowGroupMetaData,
+};
+use parquet::file::reader::Length;
+use rayon::prelude::*;
+
+use super::column::{Column, ColumnReader};
+use super::file::{SharedFile, damaged, decoding};
+use super::plan::{Extent, Stretch, plan};
+use crate::arrow::{decode_column, find_columns, survey_column, survey_schema};
+use crate::{Input, Piece, Pieces, Survey};
+
+/// One Parquet file. It is open only while it is being read.
+pub struct ParquetInput {
+    path: PathBuf,
+    name: String,
+    footer: Arc<Footer>,
+}
+
+/// What the file says of itself.
+struct Footer {
+    size: u64,
+    rows: u64,
+    metadata: ParquetMetaData,
+    schema: Schema,
+    columns: Vec<Column>,
+}
+
+/// The consecutive arrays that one column has in one piece, decoded as they are asked for.
+type Chunks<'a> = Box<dyn Iterator<Item = Result<ArrayRef>> + 'a>;
+
+impl ParquetInput {
+    /// Reads the footer of the file at `path`.
+    pub fn new(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let footer = Arc::new(Footer::read(&SharedFile::open(path)?)?);
+        Ok(Self { path: path.to_owned(), name: path.display().to_string(), footer })
+    }
+
+    /// Pieces that `finish` makes from their number of rows and the columns at `positions`.
+    fn pieces<T: 'static>(
+        &self,
+        positions: Vec<usize>,
+        finish: impl Fn(usize, Vec<Chunks<'_>>) -> Result<T> + Send + Sync + 'static,
+    ) -> Result<Pieces<T>> {
+        let (file, footer) = (SharedFile::open(&self.path)?, self.footer.clone());
+        if file.len() != footer.size {
+            bail!(Data, "the file changed while it was being read");
+        }
+        let stretches = plan(footer.metadata.row_groups().iter().map(Extent::of));
+        let scan = Arc::new(Scan { file, footer, positions, finish: Box::new(finish) });
+        let mut rows_before = 0;
+        let pieces = stretches.into_iter().flat_map({
+            let scan = scan.clone();
+            move |stretch| match stretch {
+                Stretch::Whole(groups) => scan.clone().whole(groups),
+                Stretch::Streamed { group, piece_rows } => scan.clone().streamed(group, piece_rows),
+            }
+        });
+        Ok(Box::new(pieces.map(move |part| {
+            let (rows, decode) = part?;
+            let start = scan.footer.bytes_of(rows_before);
+            rows_before += rows as u64;
+            Ok(Piece { size: scan.footer.bytes_of(rows_before) - start, decode })
+        })))
+    }
+}
+
+impl Input for ParquetInput {
+    fn name(&self) -> Option<&str> {
+        Some(&self.name)
+    }
+
+    fn size(&self) -> u64 {
+        self.footer.size
+    }
+
+    fn read(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
+        self.pieces(find_columns(&self.footer.schema, &fields)?, move |rows, columns| {
+            let columns = columns.into_iter().zip(&*fields);
+            let columns = columns.map(|(chunks, field)| decode_column(chunks, field));
+            Ok(Batch { rows, columns: columns.collect::<Result<_>>()? })
+        })
+    }
+
+    fn survey(&self) -> Result<Pieces<Survey>> {
+        let fields = self.footer.schema.fields().clone();
+        self.pieces((0..fields.len()).collect(), move |rows, columns| {
+            let columns = columns.into_iter().zip(&fields);
+            let columns = columns.map(|(chunks, field)| survey_column(chunks, field));
+            let columns = columns.collect::<Result<_>>()?;
+            Ok(Survey { rows: rows as u64, is_guess: false, columns })
+        })
+    }
+
+    fn sample(&self) -> Result<Survey> {
+        Ok(survey_schema(&self.footer.schema, self.footer.rows))
+    }
+}
+
+impl Footer {
+    fn read(file: &SharedFile) -> Result<Self> {
+        let options = ParquetMetaDataOptions::new()
+            .with_encoding_stats_as_mask(true)
+            .with_column_stats_policy(ParquetStatisticsPolicy::SkipAll)
+            .with_size_stats_policy(ParquetStatisticsPolicy::SkipAll);
+        let reader = ParquetMetaDataReader::new().with_metadata_options(Some(options));
+        let metadata = decoding(|| reader.parse_and_finish(file))?;
+        let rows = metadata.row_groups().iter().try_fold(0, |rows: u64, group| {
+            rows.checked_add(group.num_rows() as u64).filter(|_| is_possible(group))
+        });
+        let rows = rows.ok_or_else(|| damaged("its footer holds an impossible count"))?;
+        let about = metadata.file_metadata();
+        let schema =
+            decoding(|| parquet_to_arrow_schema(about.schema_descr(), about.key_value_metadata()))?;
+        let columns = decoding(|| Column::all(about.schema_descr(), schema.fields()))?;
+        Ok(Self { size: file.len(), rows, metadata, schema, columns })
+    }
+
+    fn rows_in(&self, group: usize) -> usize {
+        self.metadata.row_group(group).num_rows() as usize
+    }
+
+    /// The share of the file's size that stands for its first `rows` rows.
+    fn bytes_of(&self, rows: u64) -> u64 {
+        (u128::from(self.size) * u128::from(rows) / u128::from(self.rows.max(1))) as u64
+    }
+}
+
+/// Every row has an entry in every column, if only a null.
+fn is_possible(group: &RowGroupMetaData) -> bool {
+    let has_every_row = |chunk: &ColumnChunkMetaData| chunk.num_values() >= group.num_rows();
+    group.num_rows() >= 0 && group.columns().iter().all(has_every_row)
+}
+
+/// One reading of some columns of a file.
+struct Scan<T> {
+    file: SharedFile,
+    footer: Arc<Footer>,
+    positions: Vec<usize>,
+    finish: Finish<T>,
+}
+
+type Finish<T> = Box<dyn Fn(usize, Vec<Chunks<'_>>) -> Result<T> + Send + Sync>;
+type Decode<T> = Box<dyn FnOnce() -> Result<T> + Send>;
+/// Pieces, each with its number of rows.
+type Parts<T> = Box<dyn Iterator<Item = Result<(usize, Decode<T>)>> + Send>;
+
+impl<T: 'static> Scan<T> {
+    fn open(&self, position: usize, group: usize, step: usize) -> Result<ColumnReader> {
+        self.footer.columns[position].open(&self.file, &self.footer.metadata, group, step)
+    }
+
+    /// One piece, all of whose work is left to its `decode`.
+    fn whole(self: Arc<Self>, groups: Range<usize>) -> Parts<T> {
+        let groups: Vec<usize> = groups.filter(|&group| self.footer.rows_in(group) > 0).collect();
+        let rows = groups.iter().map(|&group| self.footer.rows_in(group)).sum();
+        let decode: Decode<T> = Box::new(move || {
+            let scan = &*self;
+            let chunks = |&position: &usize| -> Chunks<'_> {
+                Box::new(groups.iter().map(move |&group| {
+                    scan.open(position, group, scan.footer.rows_in(group))?.read()
+                }))
+            };
+            (scan.finish)(rows, scan.positions.iter().map(chunks).collect())
+        });
+        Box::new((rows > 0).then_some(Ok((rows, decode))).into_iter())
+    }
+
+    /// Pages can only be read in order, so each step decodes its columns, side by side.
+    fn streamed(self: Arc<Self>, group: usize, step: usize) -> Parts<T> {
+        let mut readers: Vec<Option<ColumnReader>> = self.positions.iter().map(|_| None).collect();
+        let total = self.footer.rows_in(group);
+        Box::new((0..total).step_by(step).map(move |start| {
+            let read = |(reader, &position): (&mut Option<ColumnReader>, &usize)| match reader {
+                Some(reader) => reader.read(),
+                None => reader.insert(self.open(position, group, step)?).read(),
+            };
+            let arrays: Vec<_> = readers.par_iter_mut().zip(&self.positions).map(read).collect();
+            let (scan, rows) = (self.clone(), step.min(total - start));
+            let chunks = |array| -> Chunks<'static> { Box::new(std::iter::once(array)) };
+            let decode = move || (scan.finish)(rows, arrays.into_iter().map(chunks).collect());
+            Ok((rows, Box::new(decode) as Decode<T>))
+        }))
+    }
+}

@@ -1,0 +1,97 @@
+//! Cuts a file's row groups into pieces of a useful size, by its footer alone.
+
+use std::ops::Range;
+
+use parquet::basic::Type;
+use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
+
+/// A row group past this is streamed.
+const LARGE: Extent = Extent { rows: 1 << 18, bytes: 64 << 20 };
+/// The most that one piece of a streamed row group holds, if its rows are alike.
+const STREAMED: Extent = Extent { rows: 1 << 17, bytes: 32 << 20 };
+/// Row groups are joined while together they stay within this.
+const JOINED: Extent = Extent { rows: 1 << 16, bytes: 16 << 20 };
+
+/// An amount of data, over all columns.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent {
+    rows: u64,
+    bytes: u64,
+}
+
+impl Extent {
+    /// The rows of a group whose counts are not negative, and about its size once decoded.
+    pub fn of(group: &RowGroupMetaData) -> Self {
+        let bytes = |chunk: &ColumnChunkMetaData| {
+            let width = match chunk.column_type() {
+                Type::BOOLEAN => 1,
+                Type::FLOAT | Type::BYTE_ARRAY => 4,
+                _ => 8,
+            };
+            chunk.num_values().saturating_mul(width).max(chunk.uncompressed_size()) as u64
+        };
+        let bytes = group.columns().iter().map(bytes).fold(0, u64::saturating_add);
+        Self { rows: group.num_rows() as u64, bytes }
+    }
+
+    fn is_within(self, limit: Self) -> bool {
+        self.rows <= limit.rows && self.bytes <= limit.bytes
+    }
+
+    fn plus(self, other: Self) -> Self {
+        let bytes = self.bytes.saturating_add(other.bytes);
+        Self { rows: self.rows.saturating_add(other.rows), bytes }
+    }
+}
+
+/// Consecutive rows that are read in one way.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Stretch {
+    /// Whole row groups that make one piece.
+    Whole(Range<usize>),
+    /// One row group, as pieces of `piece_rows` rows.
+    Streamed { group: usize, piece_rows: usize },
+}
+
+/// The stretches that cover row groups of these extents.
+pub fn plan(groups: impl IntoIterator<Item = Extent>) -> Vec<Stretch> {
+    let (mut stretches, mut joined) = (Vec::new(), Extent { rows: 0, bytes: 0 });
+    for (group, extent) in groups.into_iter().enumerate() {
+        joined = joined.plus(extent);
+        match stretches.last_mut() {
+            _ if extent.rows > 1 && !extent.is_within(LARGE) => {
+                let pieces =
+                    extent.rows.div_ceil(STREAMED.rows).max(extent.bytes.div_ceil(STREAMED.bytes));
+                let piece_rows = extent.rows.div_ceil(pieces) as usize;
+                stretches.push(Stretch::Streamed { group, piece_rows });
+            }
+            Some(Stretch::Whole(groups)) if joined.is_within(JOINED) => groups.end += 1,
+            _ => {
+                stretches.push(Stretch::Whole(group..group + 1));
+                joined = extent;
+            }
+        }
+    }
+    stretches
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn joins_small_groups_and_streams_large_ones() {
+        let groups = [(10, 1), (10, 1), (10, 15), (125_000, 40), (300_000, 1), (900, 65), (0, 0)];
+        let stretches =
+            plan(groups.map(|(rows, megabytes)| Extent { rows, bytes: megabytes << 20 }));
+        let expected = [
+            Stretch::Whole(0..2),
+            Stretch::Whole(2..3),
+            Stretch::Whole(3..4),
+            Stretch::Streamed { group: 4, piece_rows: 100_000 },
+            Stretch::Streamed { group: 5, piece_rows: 300 },
+            Stretch::Whole(6..7),
+        ];
+        assert_eq!(stretches, expected);
+    }
+}
