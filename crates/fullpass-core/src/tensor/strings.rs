@@ -86,6 +86,21 @@ impl Strings {
         self.push_with(|bytes| bytes.extend_from_slice(string));
     }
 
+    /// Appends the first `length` bytes of `text`. For a short string this is faster than
+    /// [`push`](Self::push), as copying a whole block and dropping the excess needs no call.
+    #[inline]
+    pub fn push_prefix(&mut self, text: &[u8], length: usize) {
+        const BLOCK: usize = 16;
+        self.push_with(|bytes| match text.first_chunk::<BLOCK>() {
+            Some(block) if length <= BLOCK => {
+                let end = bytes.len() + length;
+                bytes.extend_from_slice(block);
+                bytes.truncate(end);
+            }
+            _ => bytes.extend_from_slice(&text[..length]),
+        });
+    }
+
     /// Appends the string that `write` appends to the buffer. It must leave earlier bytes alone.
     #[inline]
     pub fn push_with<R>(&mut self, write: impl FnOnce(&mut Vec<u8>) -> R) -> R {
@@ -103,6 +118,14 @@ impl Strings {
         for index in 0..source.entry_count() {
             self.push_with(|bytes| rewrite(source.entry(index), bytes));
         }
+        self.codes.clone_from(&source.codes);
+        self.coded = source.coded;
+    }
+
+    /// Fills these empty strings with `source`, each of its bytes rewritten alone.
+    pub fn map_bytes_from(&mut self, source: &Self, rewrite: impl Fn(u8) -> u8) {
+        self.bytes.extend(source.bytes.iter().map(|&byte| rewrite(byte)));
+        self.offsets.clone_from(&source.offsets);
         self.codes.clone_from(&source.codes);
         self.coded = source.coded;
     }

@@ -4,6 +4,7 @@ use std::io::Write;
 
 use serde::{Deserialize, Serialize};
 
+use super::each_string::rewrite;
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
 use crate::ops::elementwise::{self, begin};
 use crate::{DType, Element, Expr, Result, Storage, Type, bail};
@@ -61,11 +62,9 @@ impl Operator for AsString {
             Storage::Int => write_each(move |value, out| format.integer(value, is_signed, out)),
             Storage::F32 => write_each(move |value: f32, out| format.float(value.into(), out)),
             Storage::F64 => write_each(move |value, out| format.float(value, out)),
-            Storage::Bytes => kernel(move |inputs, out| {
-                begin(inputs, out)?;
-                out.strings_mut().map_from(inputs[0].strings(), |text, out| format.text(text, out));
-                Ok(())
-            }),
+            Storage::Bytes => {
+                kernel(move |x, out| rewrite(x[0], out, |text, out| format.text(text, out)))
+            }
         }
     }
 
@@ -86,7 +85,7 @@ fn write_each<T: Element>(
 }
 
 #[inline]
-pub(super) fn write_decimal(value: i64, out: &mut Vec<u8>) {
+fn write_decimal(value: i64, out: &mut Vec<u8>) {
     out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
 }
 

@@ -2,7 +2,7 @@
 
 use crate::graph::Node;
 use crate::ops::elementwise::begin;
-use crate::{Element, Result, Tensor, Type, bail};
+use crate::{Dim, Element, Result, Tensor, Type, bail};
 
 /// The type of `input`, which `function` needs to be text.
 pub(super) fn text_type<'a>(function: &str, input: &'a Node) -> Result<&'a Type> {
@@ -35,6 +35,62 @@ pub(super) fn measure<O: Element>(
             results.drain(..entries);
         }
         None => results.extend(strings.iter().map(function)),
+    }
+    Ok(())
+}
+
+/// The whole kernel of a function that appends a new string for each string.
+#[inline]
+pub(super) fn rewrite(
+    x: &Tensor,
+    out: &mut Tensor,
+    function: impl FnMut(&[u8], &mut Vec<u8>),
+) -> Result<()> {
+    begin(&[x], out)?;
+    out.strings_mut().map_from(x.strings(), function);
+    Ok(())
+}
+
+/// The whole kernel of a function that can fail, or that has several inputs. It appends the
+/// string for the index of each output element that is not null.
+#[inline]
+pub(super) fn try_write(
+    inputs: &[&Tensor],
+    out: &mut Tensor,
+    function: impl Fn(usize, &mut Vec<u8>) -> Result<()>,
+) -> Result<()> {
+    for index in 0..begin(inputs, out)? {
+        if out.nulls.get(index) {
+            out.values.push_default();
+        } else {
+            let written = out.strings_mut().push_with(|bytes| function(index, bytes));
+            written.map_err(|error| error.at_row(out.shape.row_of_element(index)))?;
+        }
+    }
+    Ok(())
+}
+
+/// The type that has a list in place of each element of `ty`.
+pub(super) fn list_of_each(ty: &Type) -> Type {
+    ty.with_dims([&ty.dims[..], &[Dim::Ragged]].concat())
+}
+
+/// The whole kernel of a function that appends a list for each string. A null gives an empty one.
+#[inline]
+pub(super) fn expand(
+    x: &Tensor,
+    out: &mut Tensor,
+    function: impl Fn(&[u8], &mut Tensor) -> Result<()>,
+) -> Result<()> {
+    let axis = x.shape.rank();
+    out.shape.copy_outer_axes(&x.shape, axis);
+    for (index, text) in x.strings().iter().enumerate() {
+        let before = out.values.len();
+        if !x.nulls.get(index) {
+            let appended = function(text, out);
+            appended.map_err(|error| error.at_row(x.shape.row_of_element(index)))?;
+        }
+        out.shape.axes[axis].push_length(out.values.len() - before);
     }
     Ok(())
 }

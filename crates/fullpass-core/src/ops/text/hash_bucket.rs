@@ -65,21 +65,38 @@ fn modulo(buckets: u64, hash: impl Fn(&[u8]) -> u64 + Send + Sync + 'static) -> 
     kernel(move |inputs, out| measure(inputs[0], out, |bytes| (hash(bytes) % buckets) as i64))
 }
 
+/// The seed of TensorFlow's legacy hash, and the default key of its hashed crosses.
+pub(super) const SEED: u64 = 0xDE_CAFC_AFFE;
+const MULTIPLIER: u64 = 0xC6A4_A793_5BD1_E995;
+
+/// TensorFlow's `FingerprintCat64`, which is MurmurHash64A of one word.
+#[inline]
+pub(super) fn chain_hashes(first: u64, second: u64) -> u64 {
+    finish(absorb(first ^ MULTIPLIER, second))
+}
+
 fn murmur64(bytes: &[u8]) -> u64 {
-    const SEED: u64 = 0xDE_CAFC_AFFE;
-    const MULTIPLIER: u64 = 0xC6A4_A793_5BD1_E995;
-    let fold = |value: u64| value ^ (value >> 47);
     let (words, tail) = bytes.as_chunks::<8>();
-    let mut hash = SEED ^ (bytes.len() as u64).wrapping_mul(MULTIPLIER);
-    for &word in words {
-        let word = fold(u64::from_le_bytes(word).wrapping_mul(MULTIPLIER));
-        hash = (hash ^ word.wrapping_mul(MULTIPLIER)).wrapping_mul(MULTIPLIER);
-    }
+    let start = SEED ^ (bytes.len() as u64).wrapping_mul(MULTIPLIER);
+    let mut hash = words.iter().fold(start, |hash, &word| absorb(hash, u64::from_le_bytes(word)));
     if !tail.is_empty() {
         let word = tail.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
         hash = (hash ^ word).wrapping_mul(MULTIPLIER);
     }
+    finish(hash)
+}
+
+fn absorb(hash: u64, word: u64) -> u64 {
+    let word = fold(word.wrapping_mul(MULTIPLIER)).wrapping_mul(MULTIPLIER);
+    (hash ^ word).wrapping_mul(MULTIPLIER)
+}
+
+fn finish(hash: u64) -> u64 {
     fold(fold(hash).wrapping_mul(MULTIPLIER))
+}
+
+fn fold(value: u64) -> u64 {
+    value ^ (value >> 47)
 }
 
 #[cfg(test)]

@@ -1,0 +1,179 @@
+//! Every combination of one value from each of several columns.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::hash_bucket::{SEED, chain_hashes};
+use super::join::{joined_dtype, write_joined};
+use super::{NumberFormat, as_string, fingerprint64};
+use crate::graph::{Kernel, Node, Operator, any_nullable, kernel};
+use crate::ops::math::at_one_level;
+use crate::{DType, Dim, Expr, MAX_VALUES_PER_ROW, Result, Tensor, Type, Values, bail, error};
+
+/// How [`cross_hashed`] turns a combination into a bucket.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CrossHash {
+    /// The number of buckets.
+    pub buckets: i64,
+    /// What the hash starts from.
+    pub key: u64,
+}
+
+impl Default for CrossHash {
+    fn default() -> Self {
+        Self { buckets: i64::MAX, key: SEED }
+    }
+}
+
+/// Each combination of one string or integer from each input, joined by `separator`.
+///
+/// The last input varies fastest. The result is a list, unless every input is a scalar.
+pub fn cross(inputs: &[&Expr], separator: &str) -> Result<Expr> {
+    let text = |&x: &&Expr| match x.dtype().is_integer() {
+        true => as_string(x, &NumberFormat::default()),
+        false => Ok(x.clone()),
+    };
+    let texts: Vec<Expr> = inputs.iter().map(text).collect::<Result<_>>()?;
+    combine(&texts.iter().collect::<Vec<_>>(), Combine::Join(separator.to_owned()))
+}
+
+/// The bucket of each combination of [`cross`], as `tf.ragged.cross_hashed` gives it.
+pub fn cross_hashed(inputs: &[&Expr], hash: &CrossHash) -> Result<Expr> {
+    combine(inputs, Combine::Hash(*hash))
+}
+
+fn combine(inputs: &[&Expr], combine: Combine) -> Result<Expr> {
+    Expr::apply(Cross { combine }, &at_one_level(inputs)?.iter().collect::<Vec<_>>())
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Combine {
+    Join(String),
+    Hash(CrossHash),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Cross {
+    combine: Combine,
+}
+
+#[typetag::serde(name = "cross")]
+impl Operator for Cross {
+    fn output_type(&self, inputs: &[Node]) -> Result<Type> {
+        let Some(first) = inputs.first() else { bail!(Graph, "there is nothing to cross") };
+        let (dtype, takes_integers) = match self.combine {
+            Combine::Hash(CrossHash { buckets: buckets @ ..1, .. }) => {
+                bail!(Graph, "there must be at least one hash bucket, not {buckets}")
+            }
+            Combine::Hash(_) => (DType::Int64, true),
+            Combine::Join(_) => (joined_dtype(inputs), false),
+        };
+        for input in inputs {
+            let ty = input.ty();
+            let is_taken = ty.dtype.is_text() || (takes_integers && ty.dtype.is_integer());
+            if !is_taken || ty.rank() > 1 || input.level() != first.level() {
+                bail!(Graph, "a cross takes strings and integers, or lists of them, not {ty}");
+            }
+        }
+        let is_list = inputs.iter().any(|input| input.ty().rank() > 0);
+        let dims = Vec::from_iter(is_list.then_some(Dim::Ragged));
+        Ok(Type { dtype, dims, nullable: any_nullable(inputs) })
+    }
+
+    fn kernel(&self, _: &[Node], _: &Type) -> Result<Kernel> {
+        match self.combine.clone() {
+            Combine::Join(separator) => each_combination(move |inputs, chosen, out| {
+                let parts = inputs.iter().zip(chosen).map(|(x, &index)| x.strings().get(index));
+                out.strings_mut().push_with(|out| write_joined(parts, &separator, out));
+            }),
+            Combine::Hash(hash) => each_combination(move |inputs, chosen, out| {
+                let parts = inputs.iter().zip(chosen).map(|(x, &index)| match &x.values {
+                    Values::Bytes(strings) => fingerprint64(strings.get(index)),
+                    _ => x.slice::<i64>()[index] as u64,
+                });
+                out.buffer()
+                    .push((parts.fold(hash.key, chain_hashes) % hash.buckets as u64) as i64);
+            }),
+        }
+    }
+}
+
+/// A kernel that calls `push` with the index in each input of each combination without a null.
+fn each_combination(
+    push: impl Fn(&[&Tensor], &[usize], &mut Tensor) + Send + Sync + 'static,
+) -> Result<Kernel> {
+    kernel(move |inputs, out| {
+        let mut lists: SmallVec<[Range<usize>; 8]> = SmallVec::new();
+        let mut chosen: SmallVec<[usize; 8]> = SmallVec::new();
+        for row in 0..out.rows() {
+            lists.clear();
+            lists.extend(inputs.iter().map(|x| x.shape.elements(0, row..row + 1)));
+            let count = lists.iter().fold(1, |count: usize, list| count.saturating_mul(list.len()));
+            if count > MAX_VALUES_PER_ROW {
+                let error =
+                    error!(Data, "a cross is past the limit of {MAX_VALUES_PER_ROW} values");
+                return Err(error.at_row(row));
+            }
+            out.shape.axes.iter_mut().for_each(|axis| axis.push_length(count));
+            chosen.clear();
+            chosen.extend(lists.iter().map(|list| list.start));
+            for _ in 0..count {
+                match inputs.iter().zip(&chosen).any(|(x, &index)| x.nulls.get(index)) {
+                    true => out.push_null(),
+                    false => push(inputs, &chosen, out),
+                }
+                advance(&mut chosen, &lists);
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Moves to the next combination, as an odometer does.
+#[inline]
+fn advance(chosen: &mut [usize], lists: &[Range<usize>]) {
+    for (index, list) in chosen.iter_mut().zip(lists).rev() {
+        *index += 1;
+        if *index < list.end {
+            return;
+        }
+        *index = list.start;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::testing::{Table, literal};
+
+    #[test]
+    fn joins_and_hashes_as_tensorflow_does() {
+        let mut table = Table::default();
+        let a = table.column("string[*]", json!([["a", "b"], [], [""]]));
+        let b = table.column("int64[*]", json!([[1, -2], [3], [4]]));
+        table.check(cross(&[&a, &b], "_"), json!([["a_1", "a_-2", "b_1", "b_-2"], [], ["_4"]]));
+        let hashed = cross_hashed(&[&a, &b], &CrossHash { buckets: 1000, key: 5 });
+        table.check(hashed, json!([[728, 712, 272, 585], [], [383]]));
+        let wide = json!([
+            [3550520439517529108_i64, 5701958020731327761_i64],
+            [],
+            [7156233740116508937_i64]
+        ]);
+        table.check(cross_hashed(&[&a], &CrossHash::default()), wide);
+    }
+
+    #[test]
+    fn scalars_cross_to_a_scalar_and_nulls_pass_on() {
+        let mut table = Table::default();
+        let x = table.column("string?", json!(["a", null]));
+        table.check(cross(&[&x, &literal(json!(1))], "-"), json!(["a-1", null]));
+        table.check(cross(&[&x, &literal(json!([1, 2]))], ""), json!([["a1", "a2"], [null, null]]));
+        table.check_error(cross(&[&x, &literal(json!(0.5))], ""), "not float64");
+    }
+}

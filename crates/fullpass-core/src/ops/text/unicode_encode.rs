@@ -1,0 +1,66 @@
+//! Code points into UTF-8.
+
+use serde::{Deserialize, Serialize};
+
+use super::characters::write_character;
+use super::last_axis::{reduce_lists, split_last};
+use super::{UnicodeErrors, UnicodeOptions};
+use crate::graph::{Kernel, Node, Operator, kernel, operands};
+use crate::{DType, Expr, Result, Type, bail};
+
+/// The string that the code points along the last axis spell.
+pub fn unicode_encode(x: &Expr, options: &UnicodeOptions) -> Result<Expr> {
+    Expr::apply(UnicodeEncode(*options), &[x])
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct UnicodeEncode(UnicodeOptions);
+
+#[typetag::serde(name = "unicode_encode")]
+impl Operator for UnicodeEncode {
+    fn output_type(&self, inputs: &[Node]) -> Result<Type> {
+        let [x] = operands(inputs)?;
+        if !x.dtype().is_integer() {
+            bail!(Graph, "code points must be integers, not {}", x.dtype());
+        }
+        let (_, outer) = split_last("unicode_encode", x.ty())?;
+        Ok(x.ty().with_dims(outer).with_dtype(DType::String))
+    }
+
+    fn kernel(&self, _: &[Node], _: &Type) -> Result<Kernel> {
+        let options = self.0;
+        kernel(move |inputs, out| {
+            reduce_lists(inputs[0], out, |list, out| {
+                for &point in &inputs[0].slice::<i64>()[list] {
+                    let character = u32::try_from(point).ok().and_then(char::from_u32);
+                    if character.is_none() && options.errors == UnicodeErrors::Strict {
+                        bail!(Data, "{point} is not the code point of a character");
+                    }
+                    if let Some(character) = character.or(options.stand_in()) {
+                        write_character(character, out);
+                    }
+                }
+                Ok(())
+            })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::UnicodeErrors::*;
+    use super::*;
+    use crate::testing::Table;
+
+    #[test]
+    fn treats_bad_code_points_as_told() {
+        let mut table = Table::default();
+        let x = table.column("int32[*]?", json!([[97, 8364], [-1, 98, 0xD800], null]));
+        let encode = |errors| unicode_encode(&x, &UnicodeOptions { errors, ..Default::default() });
+        table.check(encode(Replace), json!(["a€", "\u{fffd}b\u{fffd}", null]));
+        table.check(encode(Ignore), json!(["a€", "b", null]));
+        table.check_error(encode(Strict), "record 2, column 'c0': -1 is not");
+    }
+}
