@@ -1,8 +1,20 @@
 //! What all operators that work list by list share.
 
 use crate::graph::Node;
-use crate::ops::math::cast;
+use crate::ops::math::{cast, per_row};
 use crate::{DType, Dim, Error, Expr, Result, Tensor, Type, bail, error};
+
+/// The longest list that a number in the data may ask for, so that one bad record is an error
+/// rather than the end of the machine's memory.
+const MAX_COMPUTED_LENGTH: usize = 1 << 24;
+
+/// Refuses to make a list whose `length`, which came from the data, is absurd.
+pub fn check_computed_length(length: usize) -> Result<usize> {
+    if length > MAX_COMPUTED_LENGTH {
+        bail!(Data, "a list of {length} values is past the limit of {MAX_COMPUTED_LENGTH}");
+    }
+    Ok(length)
+}
 
 /// Refuses a sparse column, whose positions `action` would silently drop.
 pub fn require_plain(x: &Expr, action: &str) -> Result<()> {
@@ -38,16 +50,27 @@ pub fn require_scalar(input: &Node, dtype: DType, what: &str) -> Result<()> {
 
 /// Refuses inputs that mix constants with columns.
 pub fn require_one_level(inputs: &[Node]) -> Result<()> {
-    if inputs.windows(2).any(|pair| pair[0].level() != pair[1].level()) {
-        bail!(Graph, "a constant must be repeated in every row before it is used here");
-    }
-    Ok(())
+    let lowest = inputs.iter().min_by_key(|input| input.level());
+    lowest.map_or(Ok(()), |lowest| require_level_of(lowest, inputs))
 }
 
 /// Integers of any width, which give `what`, as `int64`.
 pub fn as_int64(x: &Expr, what: &str) -> Result<Expr> {
     require_integers(x, what)?;
     cast(x, DType::Int64)
+}
+
+/// `x`, repeated in every row if it is a constant and any of `others` is a column.
+pub fn at_level_of(x: &Expr, others: &[&Expr]) -> Result<Expr> {
+    if others.iter().all(|other| other.is_constant()) { Ok(x.clone()) } else { per_row(x) }
+}
+
+/// Refuses a constant `x` beside a column, which [`at_level_of`] would have repeated.
+pub fn require_level_of(x: &Node, others: &[Node]) -> Result<()> {
+    if others.iter().any(|other| other.level() > x.level()) {
+        bail!(Graph, "a constant must be repeated in every row before it is used here");
+    }
+    Ok(())
 }
 
 /// The axes that `a` and `b` both describe, or `None` if their lists can never be equally long.

@@ -47,6 +47,12 @@ pub fn index(x: &Expr, axis: i64, position: &Expr) -> Result<Expr> {
     gather_with(x, position, GatherOptions { axis, batch_dims: 0, from_end: true })
 }
 
+/// From each list along `axis`, the items at the matching list of `indices`, which has the same
+/// axes above that one.
+pub fn take_along_axis(x: &Expr, indices: &Expr, axis: i64) -> Result<Expr> {
+    gather_with(x, indices, GatherOptions { axis, batch_dims: x.ty().axis(axis)?, from_end: false })
+}
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Gather {
     axis: usize,

@@ -5,10 +5,9 @@ use serde::{Deserialize, Serialize};
 use crate::graph::{Kernel, Node, Operator, any_nullable, kernel};
 use crate::ops::elementwise::promote;
 use crate::ops::lists::{
-    is_absent, push_blank_items, push_null_items, require_axis, require_plain, require_scalar,
-    source_element,
+    at_level_of, is_absent, push_blank_items, push_null_items, require_axis, require_level_of,
+    require_plain, require_scalar, source_element,
 };
-use crate::ops::math::per_row;
 use crate::{Expr, Result, Type, bail, error};
 
 /// What [`resize`] does with a list that is too long.
@@ -37,8 +36,7 @@ pub fn resize(
     let operator = Resize { axis: x.ty().axis(axis)?, if_longer };
     let Some(fill) = fill else { return Expr::apply(operator, &[x, size]) };
     let [x, fill] = promote([x, fill])?;
-    let x = if fill.is_constant() { x } else { per_row(&x)? };
-    Expr::apply(operator, &[&x, size, &fill])
+    Expr::apply(operator, &[&at_level_of(&x, &[&fill])?, size, &fill])
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -54,10 +52,8 @@ impl Operator for Resize {
         require_axis(x.ty(), self.axis)?;
         if let Some(fill) = inputs.get(2) {
             require_scalar(fill, x.dtype(), "the fill")?;
-            if fill.level() > x.level() {
-                bail!(Graph, "a constant cannot be filled from a column");
-            }
         }
+        require_level_of(x, inputs)?;
         let mut ty = x.ty().with_nullable(any_nullable(inputs));
         ty.dims[self.axis] = size.as_dim("the size")?;
         Ok(ty)

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::graph::{Kernel, Node, Operator, any_nullable, kernel, operands};
 use crate::ops::elementwise::promote;
 use crate::ops::lists::{
-    check_aligned, common_dims, copy_lengths, require_axis, require_integers, require_one_level,
-    require_scalar, source_element,
+    check_aligned, common_dims, copy_lengths, require_axis, require_integers, require_level_of,
+    require_one_level, require_scalar, source_element,
 };
 use crate::ops::math::at_one_level;
 use crate::{Element, Expr, Result, Storage, Tensor, Type, bail, error};
@@ -55,9 +55,7 @@ impl Operator for Scatter {
         require_integers(indices, "positions")?;
         require_scalar(fill, values.dtype(), "the fill")?;
         require_one_level(&inputs[..2])?;
-        if fill.level() > values.level() {
-            bail!(Graph, "a constant cannot be filled from a column");
-        }
+        require_level_of(values, inputs)?;
         if self.if_repeated == IfRepeated::Add && !values.dtype().is_numeric() {
             bail!(Graph, "only numbers can be added up, not {}", values.dtype());
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::ops::math::{add, fill_missing, multiply};
 use crate::ops::reduce::argsort;
-use crate::ops::shape::{IfRepeated, as_list, gather, positions, reshape, scatter};
+use crate::ops::shape::{IfRepeated, as_list, count_places, gather, positions, reshape, scatter};
 use crate::{Expr, Result, Sparse, bail};
 
 /// `x` with `fill` wherever it has no value: between the values of a sparse column, or in place
@@ -16,17 +16,14 @@ pub fn to_dense(x: &Expr, fill: &Expr) -> Result<Expr> {
         }
         return fill_missing(x, fill);
     }
-    let parts = Parts::of(x)?;
-    let (position, sizes) = parts.flat_positions()?;
-    let size = sizes[1..].iter().try_fold(sizes[0].clone(), |size, next| multiply(&size, next))?;
-    reshape(&scatter(&parts.values, &position, &size, fill, IfRepeated::Fail)?, &sizes)
+    Parts::of(x)?.spread(fill, IfRepeated::Fail)
 }
 
 /// A sparse column with its values sorted by position.
 pub fn reorder(x: &Expr) -> Result<Expr> {
     let mut parts = Parts::of(x)?;
     for axis in (0..parts.indices.len()).rev() {
-        let order = argsort(&parts.indices[axis], false)?;
+        let order = argsort(&parts.indices[axis], 0, false)?;
         parts = parts.map_lists(|list| gather(list, &order))?;
     }
     Ok(parts.join())
@@ -58,6 +55,13 @@ impl Parts {
         let indices = sparse.indices.iter().cloned().map(Expr::from).collect();
         let sizes = sparse.sizes.iter().map(|size| size.clone().map(Expr::from)).collect();
         Ok(Self { values, indices, sizes })
+    }
+
+    /// The dense rows that these stand for.
+    pub fn spread(&self, fill: &Expr, if_repeated: IfRepeated) -> Result<Expr> {
+        let (position, sizes) = self.flat_positions()?;
+        let size = count_places(&sizes)?;
+        reshape(&scatter(&self.values, &position, &size, fill, if_repeated)?, &sizes)
     }
 
     /// The sparse column of these parts, which are trusted to be consistent.

@@ -2,6 +2,8 @@
 
 mod build;
 mod convert;
+mod rearrange;
 
 pub use build::*;
 pub use convert::*;
+pub use rearrange::*;
