@@ -8,6 +8,7 @@ mod parquet;
 mod rows;
 mod schema;
 mod survey;
+mod tfrecord;
 
 pub use arrow::{TableInput, arrow_schema, decode_batch, to_record_batch};
 pub use csv::CsvInput;
@@ -17,3 +18,6 @@ pub use parquet::{ParquetEncoder, ParquetInput};
 pub use rows::RowsInput;
 pub use schema::{Feature, FeatureKind, Schema};
 pub use survey::{ColumnSurvey, Nesting, Survey};
+pub use tfrecord::{
+    TfRecordEncoder, TfRecordInput, looks_like_tfrecord, read_records, write_gzip_records,
+};

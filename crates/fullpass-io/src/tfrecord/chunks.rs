@@ -1,0 +1,230 @@
+//! The serial part of reading: a file cut into runs of whole records.
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::path::Path;
+use std::sync::Arc;
+
+use flate2::read::MultiGzDecoder;
+use fullpass_core::{Error, Result, Strings, error};
+
+use super::framing::{self, HEADER_BYTES, looks_like_tfrecord};
+
+/// The uncompressed size of a chunk, unless one record is larger.
+pub(super) const CHUNK_BYTES: usize = 4 << 20;
+
+/// Every record of a TFRecord file, such as a vocabulary.
+pub fn read_records(path: &Path) -> Result<Strings> {
+    let mut records = Strings::default();
+    for chunk in Chunks::open(path, CHUNK_BYTES)? {
+        let earlier = records.len() as u64;
+        let read = chunk.and_then(|chunk| {
+            chunk.for_each_record(|_, record| {
+                records.push(record);
+                Ok(())
+            })
+        });
+        read.map_err(|error| error.after_rows(earlier).in_file(path.display()))?;
+    }
+    Ok(records)
+}
+
+/// Whole records, still in their frames and not yet checked.
+pub(super) struct Chunk {
+    bytes: Vec<u8>,
+    pub rows: usize,
+    /// How much of the file was read for it.
+    pub file_bytes: u64,
+}
+
+impl Chunk {
+    /// Checks each record and hands it over with its row, which any error then names.
+    #[inline]
+    pub fn for_each_record<'a>(
+        &'a self,
+        mut visit: impl FnMut(usize, &'a [u8]) -> Result<()>,
+    ) -> Result<()> {
+        let mut rest = &self.bytes[..];
+        (0..self.rows).try_for_each(|row| {
+            let visited = framing::take_record(&mut rest).and_then(|record| visit(row, record));
+            visited.map_err(|error| error.at_row(row))
+        })
+    }
+}
+
+/// The chunks of one file. It ends after its first error.
+pub(super) struct Chunks {
+    file: Arc<File>,
+    file_position: u64,
+    /// The uncompressed bytes, until they end or fail.
+    stream: Option<Box<dyn Read + Send>>,
+    /// Why the stream failed. The whole records before that point come first.
+    failure: Option<io::Error>,
+    /// What has been read but is in no chunk yet.
+    buffer: Vec<u8>,
+    chunk_bytes: usize,
+}
+
+impl Chunks {
+    pub fn open(path: &Path, chunk_bytes: usize) -> Result<Self> {
+        let open = || {
+            let (mut file, mut head) = (Arc::new(File::open(path)?), Vec::new());
+            file.by_ref().take(HEADER_BYTES as u64).read_to_end(&mut head)?;
+            file.rewind()?;
+            // A plain record of 35,615 bytes also begins with gzip's two magic bytes.
+            let is_gzip = head.starts_with(&[0x1f, 0x8b]) && !looks_like_tfrecord(&head);
+            let stream: Option<Box<dyn Read + Send>> = Some(match is_gzip {
+                true => Box::new(MultiGzDecoder::new(file.clone())),
+                false => Box::new(file.clone()),
+            });
+            let (failure, buffer) = (None, Vec::new());
+            Ok(Self { file, file_position: 0, stream, failure, buffer, chunk_bytes })
+        };
+        open().map_err(|error| Error::io(path, error))
+    }
+
+    /// Whether it is already known that nothing follows.
+    pub fn is_finished(&self) -> bool {
+        self.stream.is_none() && self.failure.is_none() && self.buffer.is_empty()
+    }
+
+    fn next_chunk(&mut self) -> Result<Option<Chunk>> {
+        self.fill(self.chunk_bytes.max(HEADER_BYTES));
+        if self.is_finished() {
+            return Ok(None);
+        }
+        // Only a length that has passed its checksum may decide how much is read.
+        if let Ok(size) = framing::size(&self.buffer) {
+            self.fill(size);
+        }
+
+        let (mut end, mut rows) = (0, 0);
+        while let Some(size) = framing::unchecked_size(&self.buffer[end..])
+            && size <= self.buffer.len() - end
+        {
+            (end, rows) = (end + size, rows + 1);
+        }
+        if rows == 0 {
+            return Err(match self.failure.take() {
+                Some(failure) => read_error(failure),
+                None => framing::size(&self.buffer).err().unwrap_or_else(framing::cut_short),
+            });
+        }
+
+        let rest = self.buffer.split_off(end);
+        let position = self.file.stream_position().map_err(read_error)?;
+        let file_bytes = position - std::mem::replace(&mut self.file_position, position);
+        Ok(Some(Chunk { bytes: std::mem::replace(&mut self.buffer, rest), rows, file_bytes }))
+    }
+
+    /// Reads until the buffer holds `size` bytes or the stream stops.
+    fn fill(&mut self, size: usize) {
+        let Some(stream) = &mut self.stream else { return };
+        let missing = size.saturating_sub(self.buffer.len());
+        self.buffer.reserve_exact(missing.min(self.chunk_bytes));
+        self.failure = stream.take(missing as u64).read_to_end(&mut self.buffer).err();
+        if self.failure.is_some() || self.buffer.len() < size {
+            self.stream = None;
+        }
+    }
+}
+
+impl Iterator for Chunks {
+    type Item = Result<Chunk>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let chunk = self.next_chunk().map_err(|error| error.at_row(0));
+        if chunk.is_err() {
+            (self.stream, self.failure, self.buffer) = (None, None, Vec::new());
+        }
+        chunk.transpose()
+    }
+}
+
+fn read_error(cause: io::Error) -> Error {
+    match cause.raw_os_error() {
+        Some(_) => error!(Io, "{cause}"),
+        None => error!(Data, "the gzip stream is damaged or cut short: {cause}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fullpass_core::ErrorKind;
+
+    use super::super::testing::{file, framed, gzip};
+    use super::*;
+
+    const RECORDS: [&[u8]; 3] = [b"first", b"", b"the third record"];
+
+    fn read(bytes: &[u8]) -> Result<Strings> {
+        read_records(file(bytes).path())
+    }
+
+    #[test]
+    fn reads_plain_gzipped_and_concatenated_files() {
+        let plain = framed(RECORDS);
+        let members = [gzip(&plain[..30]), gzip(&[]), gzip(&plain[30..])].concat();
+        for bytes in [gzip(&plain), members, plain] {
+            assert_eq!(read(&bytes).unwrap(), Strings::from_iter(RECORDS));
+        }
+        assert!(read(&[]).unwrap().is_empty() && read(&gzip(&[])).unwrap().is_empty());
+    }
+
+    #[test]
+    fn a_length_that_looks_like_gzip_is_still_a_length() {
+        let record = vec![7; 0x08_8b1f];
+        assert_eq!(read(&framed([&record])).unwrap().get(0), record);
+    }
+
+    #[test]
+    fn chunks_end_on_records_whether_or_not_the_file_is_compressed() {
+        let plain = framed([4, 4, 4, 100, 4, 4].map(|size| vec![0; size]));
+        for bytes in [gzip(&plain), plain] {
+            let file = file(&bytes);
+            let chunks: Vec<_> = Chunks::open(file.path(), 50).unwrap().flatten().collect();
+            assert_eq!(chunks.iter().map(|chunk| chunk.rows).collect::<Vec<_>>(), [2, 1, 1, 2]);
+            assert_eq!(
+                chunks.iter().map(|chunk| chunk.file_bytes).sum::<u64>(),
+                bytes.len() as u64
+            );
+        }
+    }
+
+    #[test]
+    fn every_cut_and_flipped_bit_names_its_record() {
+        let (plain, ends) = (framed(RECORDS), [21, 37, 69]);
+        for at in 0..plain.len() {
+            let record = ends.iter().filter(|&&end| end <= at).count() as u64 + 1;
+            let check = |bytes: &[u8]| {
+                let error = read(bytes).unwrap_err();
+                assert_eq!((error.kind(), error.record()), (ErrorKind::Data, Some(record)));
+            };
+            if at > 0 && !ends.contains(&at) {
+                check(&plain[..at]);
+            }
+            for bit in 0..8 {
+                let mut damaged = plain.clone();
+                damaged[at] ^= 1 << bit;
+                check(&damaged);
+            }
+        }
+    }
+
+    #[test]
+    fn damage_to_a_gzipped_file_never_changes_a_record() {
+        let whole = gzip(&framed(RECORDS));
+        for at in 0..whole.len() {
+            assert!(at == 0 || read(&whole[..at]).unwrap_err().kind() == ErrorKind::Data);
+            for bit in 0..8 {
+                let mut damaged = whole.clone();
+                damaged[at] ^= 1 << bit;
+                // Some bits, such as those of the timestamp, mean nothing.
+                match read(&damaged) {
+                    Ok(records) => assert_eq!(records, Strings::from_iter(RECORDS)),
+                    Err(error) => assert_eq!(error.kind(), ErrorKind::Data),
+                }
+            }
+        }
+    }
+}

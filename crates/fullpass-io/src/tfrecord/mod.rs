@@ -1,0 +1,21 @@
+//! TFRecord files of tf.Example and tf.SequenceExample, plain or gzipped.
+//!
+//! Records go straight between their wire bytes and tensors, with no message objects in between.
+
+mod chunks;
+mod decode;
+mod encoder;
+mod example;
+mod framing;
+mod input;
+mod record_file;
+mod survey;
+#[cfg(test)]
+mod testing;
+mod wire;
+
+pub use chunks::read_records;
+pub use encoder::TfRecordEncoder;
+pub use framing::looks_like_tfrecord;
+pub use input::TfRecordInput;
+pub use record_file::write_gzip_records;
