@@ -33,7 +33,6 @@ impl<'py> Arguments<'py> {
         self.sequence()?.iter().map(to_expr).collect()
     }
 
-    #[allow(dead_code)]
     pub fn maybe_exprs(&mut self) -> Result<Vec<Option<Expr>>> {
         self.sequence()?.iter().map(to_maybe_expr).collect()
     }

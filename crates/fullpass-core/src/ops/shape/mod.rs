@@ -14,6 +14,7 @@ mod repeat;
 mod reshape;
 mod resize;
 mod scatter;
+mod size_of_axis;
 mod slice;
 mod transpose;
 
@@ -31,5 +32,6 @@ pub use repeat::*;
 pub use reshape::*;
 pub use resize::*;
 pub use scatter::*;
+pub use size_of_axis::*;
 pub use slice::*;
 pub use transpose::*;

@@ -1,0 +1,33 @@
+"""Conversion between dtypes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from fullpass._trace import call
+from fullpass.compat._registry import export
+from fullpass.compat._tensors import Packed, Symbolic, as_dtype, convert, elementwise
+
+
+@export("tf.cast", "tf.dtypes.cast")
+def cast(x: Any, dtype: Any, name: str | None = None) -> Any:
+    x, target = convert(x), as_dtype(dtype)
+    if x.dtype is target:
+        return x
+    if isinstance(x, Packed):
+        return Packed([cast(item, target) for item in x.items])
+    if isinstance(x, Symbolic) and target.is_integer:
+        return x.cast(target)
+    return elementwise(lambda x: call("cast_with", x, target.name, "wrap"), x)
+
+
+def _define_shorthand(name: str, dtype: str) -> None:
+    @export(v1=[f"tf.to_{name}"])
+    def shorthand(x: Any, name: str | None = None) -> Any:
+        return cast(x, dtype)
+
+
+_define_shorthand("float", "float32")
+_define_shorthand("double", "float64")
+_define_shorthand("int32", "int32")
+_define_shorthand("int64", "int64")

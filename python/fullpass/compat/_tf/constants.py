@@ -1,0 +1,180 @@
+"""Tensors made from plain values and shapes."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+from fullpass._errors import TraceError
+from fullpass._native import Expr
+from fullpass._trace import call
+from fullpass.compat._registry import export, resolve
+from fullpass.compat._tensors import (
+    AnyTensor,
+    Count,
+    Dense,
+    DType,
+    Lead,
+    Padded,
+    Partition,
+    Size,
+    Symbolic,
+    Width,
+    as_dtype,
+    constant_expr,
+    convert,
+    dtypes,
+    elementwise,
+    mixes_rows,
+    sizes_of,
+)
+from fullpass.compat._tf.reshaping import reshape
+
+export("tf.newaxis")(None)
+
+
+@export("tf.convert_to_tensor")
+def convert_to_tensor(
+    value: Any, dtype: Any = None, dtype_hint: Any = None, name: str | None = None
+) -> AnyTensor:
+    return convert(value, dtype, hint=None if dtype_hint is None else as_dtype(dtype_hint))
+
+
+@export(v1=["tf.convert_to_tensor", "tf.convert_to_tensor_or_sparse_tensor"])
+def convert_to_tensor_v1(
+    value: Any,
+    dtype: Any = None,
+    name: str | None = None,
+    preferred_dtype: Any = None,
+    dtype_hint: Any = None,
+) -> AnyTensor:
+    return convert_to_tensor(value, dtype, dtype_hint or preferred_dtype)
+
+
+@export("tf.constant")
+def constant(
+    value: Any,
+    dtype: Any = None,
+    shape: Any = None,
+    name: str | None = None,
+    verify_shape: bool = False,
+) -> AnyTensor:
+    tensor = convert(value, dtype)
+    if shape is None:
+        return tensor
+    if verify_shape:
+        tensor.shape.assert_is_compatible_with(shape)
+    if math.prod(size or 0 for size in tensor.shape) == 1:
+        return fill(shape, reshape(tensor, []))
+    return reshape(tensor, shape)
+
+
+@export("tf.fill")
+def fill(dims: Any, value: Any, name: str | None = None, layout: None = None) -> AnyTensor:
+    sizes, element = sizes_of(dims), constant_expr(value, "the value")
+    if element.dims:
+        raise TraceError("the value must be a scalar")
+    lead = sizes.pop(0).of if sizes and isinstance(sizes[0], Count) else Lead.NONE
+    if lead is Lead.BAG or any(isinstance(size, Count) for size in sizes):
+        raise mixes_rows()
+    widths = {axis: size for axis, size in enumerate(sizes) if isinstance(size, Width)}
+    if widths and lead is Lead.ROWS:
+        return Padded(_repeat(element, sizes), lead, element, widths)
+    row = _repeat(element, sizes)
+    if not isinstance(lead, Partition):
+        return Dense(row, lead)
+    values = Dense(_flat_template(lead), lead)
+    if not sizes:
+        return _same_everywhere(values, element)
+    each = values.expr
+    for _ in sizes:
+        each = call("expand_dims", each, -1)
+    return values.with_expr(call("broadcast", row, each))
+
+
+def _flat_template(partition: Partition) -> Expr:
+    """One value for each flat value of `partition`."""
+    template = partition.template
+    if not template.dims:
+        return template
+    return call("flatten", call("positions", template, partition.depth - 1), 0, -1)
+
+
+def _repeat(element: Expr, sizes: list[Size]) -> Expr:
+    """The scalar `element` along axes of the given `sizes`."""
+    result = call("reshape", element, [1] * len(sizes))
+    for axis, size in enumerate(sizes):
+        if isinstance(size, Width) and size.partition.depth == axis + 1:
+            lists = call("positions", size.partition.template, axis)
+            for _ in sizes[axis + 1 :]:
+                lists = call("expand_dims", lists, -1)
+            result = call("broadcast", result, lists)
+        elif isinstance(size, int) or size.expr.is_constant:
+            result = call("resize", result, axis, size, element, "truncate")
+        else:
+            positions = resolve("tf.range")(size).expr
+            for _ in sizes[axis + 1 :]:
+                positions = call("expand_dims", positions, -1)
+            result = call("broadcast", result, positions)
+    return result
+
+
+def _same_everywhere(x: AnyTensor, element: Expr) -> AnyTensor:
+    def replace(elements: Expr) -> Expr:
+        if elements.nullable:
+            return call("choose", call("is_missing", elements), None, element)
+        return call("broadcast", element, elements)
+
+    result: AnyTensor = elementwise(replace, x)
+    return result
+
+
+def zero(dtype: DType) -> AnyTensor:
+    """The scalar that TensorFlow fills with by default."""
+    return convert("" if dtype is dtypes.string else False if dtype.is_bool else 0, dtype)
+
+
+def _one(dtype: DType) -> AnyTensor:
+    return convert(True if dtype.is_bool else 1, dtype)
+
+
+@export("tf.zeros")
+def zeros(shape: Any, dtype: Any = "float32", name: str | None = None) -> AnyTensor:
+    return fill(shape, zero(as_dtype(dtype)))
+
+
+@export("tf.ones")
+def ones(shape: Any, dtype: Any = "float32", name: str | None = None) -> AnyTensor:
+    return fill(shape, _one(as_dtype(dtype)))
+
+
+def _like(x: AnyTensor, element: AnyTensor) -> AnyTensor:
+    if isinstance(x, Symbolic):
+        return fill(x.sizes(), element)
+    return _same_everywhere(x, element.expr)
+
+
+@export("tf.zeros_like")
+def zeros_like(input: Any, dtype: Any = None, name: str | None = None) -> AnyTensor:
+    x = convert(input)
+    return _like(x, zero(as_dtype(dtype or x.dtype)))
+
+
+@export("tf.ones_like")
+def ones_like(input: Any, dtype: Any = None, name: str | None = None) -> AnyTensor:
+    x = convert(input)
+    return _like(x, _one(as_dtype(dtype or x.dtype)))
+
+
+@export(v1=["tf.zeros_like"])
+def zeros_like_v1(
+    tensor: Any, dtype: Any = None, name: str | None = None, optimize: bool = True
+) -> AnyTensor:
+    return zeros_like(tensor, dtype)
+
+
+@export(v1=["tf.ones_like"])
+def ones_like_v1(
+    tensor: Any, dtype: Any = None, name: str | None = None, optimize: bool = True
+) -> AnyTensor:
+    return ones_like(tensor, dtype)
