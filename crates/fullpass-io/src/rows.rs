@@ -113,3 +113,38 @@ fn describe(value: &Value<'_>) -> ColumnSurvey {
     };
     ColumnSurvey { dtype: Some(dtype), present: 1, ..ColumnSurvey::default() }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::arrow::testing::{field, read, rows_of};
+
+    fn input() -> RowsInput {
+        RowsInput::new(vec![
+            vec![("a".into(), 1.into()), ("b".into(), Value::List(Vec::new()))],
+            vec![("c".into(), Value::Null), ("b".into(), vec![vec!["x"], vec![]].into())],
+            vec![("a".into(), 2.5.into())],
+        ])
+    }
+
+    #[test]
+    fn an_absent_key_is_null() {
+        let a = field("a", "float64?");
+        let batches = read(&input(), std::slice::from_ref(&a)).unwrap();
+        assert_eq!(rows_of(&batches[0].columns[0], &a.ty), [1.0.into(), Value::Null, 2.5.into()]);
+        let error = read(&input(), &[field("a", "int64?")]).unwrap_err();
+        assert_eq!(error.to_string(), "record 3, column 'a': expected int64, found 2.5");
+    }
+
+    #[test]
+    fn types_hold_every_row() {
+        let columns = input().sample().unwrap().columns.into_iter();
+        let seen: Vec<_> = columns.map(|c| (c.dtype, c.nesting, c.present, c.lengths)).collect();
+        let expected = [
+            (Some(DType::Float64), Nesting::Scalar, 2, None),
+            (Some(DType::String), Nesting::Lists(vec![None, None]), 2, Some((0, 2))),
+            (None, Nesting::Scalar, 0, None),
+        ];
+        assert_eq!(seen, expected);
+    }
+}

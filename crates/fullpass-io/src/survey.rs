@@ -23,7 +23,8 @@ pub struct ColumnSurvey {
     pub dtype: Option<DType>,
     /// How the values of a record are arranged.
     pub nesting: Nesting,
-    /// The number of records that have the column.
+    /// The number of records that have the column. A sample that reads only a schema counts none
+    /// in a column that may be null.
     pub present: u64,
     /// The fewest and most items in the outermost list of a record that has the column.
     pub lengths: Option<(usize, usize)>,

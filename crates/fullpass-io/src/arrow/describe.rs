@@ -34,18 +34,14 @@ pub fn element_type(data_type: &DataType) -> Option<DType> {
     })
 }
 
-/// Says what a type that fullpass does not read is, and what to do about it.
+/// Says why a column of this type cannot be read.
 pub fn why_unsupported(data_type: &DataType) -> String {
-    let (name, advice) = match data_type {
-        DataType::Struct(_) => ("struct".to_owned(), "make a column of each of its fields"),
-        DataType::Map(..) => ("map".to_owned(), "make lists of its keys and of its values"),
-        _ if data_type.is_temporal() => {
-            (data_type.to_string(), "cast it to an integer or a string")
-        }
-        _ if data_type.is_numeric() => (data_type.to_string(), "cast it to a float or an integer"),
-        _ => (data_type.to_string(), "cast it to numbers, strings or lists of them"),
+    let name = match data_type {
+        DataType::Struct(_) => "Struct".to_owned(),
+        DataType::Map(..) => "Map".to_owned(),
+        other => other.to_string(),
     };
-    format!("the type {name} is not supported; {advice}")
+    format!("it holds values of type {name}, not booleans, integers, floats, strings or bytes")
 }
 
 /// What a schema alone says of `rows` rows. Only what it guarantees is counted as present.

@@ -34,7 +34,8 @@ pub fn read_elements(
     let Some(found) = element_type(array.data_type()) else {
         if let Some(element) = present().next() {
             if item_field(array.data_type()).is_none() {
-                bail!(Schema, "{}", why_unsupported(array.data_type()));
+                let why = why_unsupported(array.data_type());
+                bail!(Schema, "cannot be read: {why}; convert it or leave it out");
             }
             let error = error!(Mismatch, "expected {wanted}, found a list");
             return Err(error.at_row(tensor.shape.row_of_element(element)));

@@ -9,6 +9,8 @@ mod encode;
 mod lists;
 mod selection;
 mod table;
+#[cfg(test)]
+pub(crate) mod testing;
 
 pub(crate) use columns::find_columns;
 pub use decode::decode_batch;

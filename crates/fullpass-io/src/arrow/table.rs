@@ -135,3 +135,59 @@ fn weigh(array: &ArrayRef, items: Range<usize>) -> usize {
         _ => 0,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use arrow_array::types::Int64Type;
+    use arrow_array::{Date32Array, Int64Array, ListArray, NullArray, StringArray};
+    use fullpass_core::DType;
+
+    use super::*;
+    use crate::Nesting;
+    use crate::arrow::testing::{field, read, survey};
+
+    #[test]
+    fn pieces_do_not_depend_on_the_chunks() {
+        let rows = PIECE_ROWS + 10;
+        let ids: ArrayRef = Arc::new(Int64Array::from_iter_values(0..rows as i64));
+        let text = StringArray::from_iter_values((0..rows).map(|row| &"abc"[row % 3..]));
+        let whole = RecordBatch::try_from_iter([("id", ids), ("text", Arc::new(text))]).unwrap();
+        let cut = [(0, 0), (0, 7), (7, 0), (7, PIECE_ROWS - 5), (PIECE_ROWS + 2, 8)];
+        let cut = TableInput::new(whole.schema(), cut.map(|(at, n)| whole.slice(at, n)).into());
+        let whole = TableInput::new(whole.schema(), vec![whole]);
+
+        let fields = [field("text", "string"), field("id", "int64")];
+        let batches = read(&cut, &fields).unwrap();
+        assert_eq!(batches.iter().map(|batch| batch.rows).collect::<Vec<_>>(), [PIECE_ROWS, 10]);
+        assert_eq!(batches, read(&whole, &fields).unwrap());
+        assert_eq!(cut.size(), whole.size());
+    }
+
+    #[test]
+    fn long_rows_make_short_pieces() {
+        let text: ArrayRef = Arc::new(StringArray::from(vec!["a".repeat(PIECE_BYTES / 3)]));
+        let row = RecordBatch::try_from_iter([("text", text)]).unwrap();
+        let batches = read(&TableInput::new(row.schema(), vec![row; 3]), &[]).unwrap();
+        assert_eq!(batches.iter().map(|batch| batch.rows).collect::<Vec<_>>(), [2, 1]);
+    }
+
+    #[test]
+    fn surveys_types_presence_and_lengths() {
+        let lists = [Some(vec![Some(1), None]), None, Some(vec![Some(2)])];
+        let columns: [(_, ArrayRef); _] = [
+            ("lists", Arc::new(ListArray::from_iter_primitive::<Int64Type, _, _>(lists))),
+            ("nothing", Arc::new(NullArray::new(3))),
+            ("day", Arc::new(Date32Array::from(vec![1, 2, 3]))),
+        ];
+        let batch = RecordBatch::try_from_iter(columns).unwrap();
+        let found = survey(&TableInput::new(batch.schema(), vec![batch])).unwrap();
+        let [lists, nothing, day] = &found.columns[..] else { panic!("{found:?}") };
+        assert_eq!(
+            (lists.dtype, &lists.nesting),
+            (Some(DType::Int64), &Nesting::Lists(vec![None]))
+        );
+        assert_eq!((lists.present, lists.lengths), (2, Some((1, 2))));
+        assert_eq!((nothing.dtype, &nothing.nesting, nothing.present), (None, &Nesting::Scalar, 0));
+        assert!(matches!(&day.nesting, Nesting::Unsupported(why) if why.contains("Date32")));
+    }
+}

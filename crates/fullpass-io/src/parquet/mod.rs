@@ -5,6 +5,8 @@ mod encoder;
 mod file;
 mod input;
 mod plan;
+#[cfg(test)]
+mod tests;
 
 pub use encoder::ParquetEncoder;
 pub use input::ParquetInput;
