@@ -27,6 +27,11 @@ pub trait Input: Send + Sync {
     /// The path to name in errors, if there is one.
     fn name(&self) -> Option<&str>;
 
+    /// Whether the rows are TFRecords, which decides the default format of the output.
+    fn is_tfrecord(&self) -> bool {
+        false
+    }
+
     /// The bytes on disk or in memory, for showing progress.
     fn size(&self) -> u64;
 

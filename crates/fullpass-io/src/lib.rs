@@ -3,6 +3,7 @@
 mod arrow;
 mod csv;
 mod encoder;
+pub mod files;
 mod input;
 mod parquet;
 mod rows;

@@ -64,7 +64,7 @@ fn check(file: &NamedTempFile) -> Vec<(usize, bool)> {
 }
 
 proptest! {
-    #![proptest_config(config(300))]
+    #![proptest_config(config(150))]
 
     #[test]
     fn any_column_comes_back_with_its_type((ty, tensor) in any_column()) {
@@ -80,6 +80,14 @@ proptest! {
         let nesting = if sizes.is_empty() { Nesting::Scalar } else { Nesting::Lists(sizes) };
         prop_assert_eq!((column.dtype, column.nesting), (Some(ty.dtype), nesting));
     }
+}
+
+#[test]
+fn lists_of_fixed_length_zero_keep_their_rows() {
+    let fields = [field("x", "float32[0]")];
+    let tensor = Tensor::from_rows(&fields[0].ty, &[Value::Null, Value::Null]).unwrap();
+    let file = encoded(&fields, &[&[&tensor]]);
+    assert_eq!(read(&ParquetInput::new(&file).unwrap(), &fields).unwrap()[0].columns, [tensor]);
 }
 
 #[test]

@@ -45,6 +45,10 @@ impl Input for TfRecordInput {
         Some(&self.name)
     }
 
+    fn is_tfrecord(&self) -> bool {
+        true
+    }
+
     fn size(&self) -> u64 {
         self.size
     }

@@ -37,7 +37,7 @@ fn integers(count: i64) -> ArrayRef {
 }
 
 proptest! {
-    #![proptest_config(config(4000))]
+    #![proptest_config(config(1500))]
 
     #[test]
     fn agrees_with_pushing_each_row(

@@ -1,0 +1,7 @@
+//! From what a user types to files, and from a file to its reader.
+
+mod open;
+mod resolve;
+
+pub use open::open;
+pub use resolve::resolve;

@@ -1,0 +1,192 @@
+//! Chooses a file's reader by its first bytes.
+
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::path::Path;
+use std::sync::Arc;
+
+use flate2::read::MultiGzDecoder;
+use fullpass_core::{Error, Result, bail};
+
+use crate::{CsvInput, Input, ParquetInput, RowsInput, TfRecordInput, looks_like_tfrecord};
+
+const HEAD_BYTES: u64 = 4096;
+
+/// Formats that are not read, by how their files begin.
+const SIGNATURES: [(&[u8], &str); 17] = [
+    (b"Obj\x01", "an Avro file"),
+    (b"ARROW1\0\0", "an Arrow IPC (Feather) file"),
+    (b"\xff\xff\xff\xff", "an Arrow IPC stream"),
+    (b"PK\x03\x04", "a zip archive or an Excel workbook"),
+    (b"\xd0\xcf\x11\xe0", "an Excel workbook"),
+    (b"\x28\xb5\x2f\xfd", "compressed with zstd"),
+    (b"\xfd7zXZ\0", "compressed with xz"),
+    (b"BZh91AY&SY", "compressed with bzip2"),
+    (b"\x04\x22\x4d\x18", "compressed with LZ4"),
+    (b"\x78\x9c", "compressed with zlib"),
+    (b"\x1f\x8b", "compressed twice"),
+    (b"\x93NUMPY", "a NumPy array"),
+    (b"\x89HDF", "an HDF5 file"),
+    (b"SQLite format 3\0", "a SQLite database"),
+    (b"\xff\xfe", "UTF-16 text"),
+    (b"\xfe\xff", "UTF-16 text"),
+    (b"version https://git-lfs", "a Git LFS pointer, without its data"),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Format {
+    Csv,
+    Parquet,
+    TfRecord,
+    /// No bytes, and so no rows.
+    Empty,
+}
+
+/// The reader for the file at `path`. Every error names the file.
+pub fn open(path: impl AsRef<Path>) -> Result<Arc<dyn Input>> {
+    let path = path.as_ref();
+    let input = || -> Result<Arc<dyn Input>> {
+        Ok(match detect(path)? {
+            Format::Csv => Arc::new(CsvInput::new(path)?),
+            Format::Parquet => Arc::new(ParquetInput::new(path)?),
+            Format::TfRecord => Arc::new(TfRecordInput::new(path)?),
+            Format::Empty => Arc::new(RowsInput::new(Vec::new())),
+        })
+    };
+    input().map_err(|error| error.in_file(path.display()))
+}
+
+fn detect(path: &Path) -> Result<Format> {
+    let failed = |cause| Error::io(path, cause);
+    let (mut file, mut head) = (File::open(path).map_err(failed)?, Vec::new());
+    (&file).take(HEAD_BYTES).read_to_end(&mut head).map_err(failed)?;
+
+    // The length of a first record can spell gzip's signature.
+    let is_gzip = head.starts_with(b"\x1f\x8b") && !looks_like_tfrecord(&head);
+    if is_gzip {
+        head.clear();
+        file.rewind().map_err(failed)?;
+        // Later damage is for the reader to report, which can name the record.
+        if let Err(cause) = MultiGzDecoder::new(file).take(HEAD_BYTES).read_to_end(&mut head)
+            && !looks_like_tfrecord(&head)
+        {
+            bail!(Data, "this gzip file is damaged or incomplete: {cause}");
+        }
+    }
+
+    let named = format_named(path);
+    let is_parquet = matches!(head[..], [b'P', b'A', b'R', b'1', next, ..] if is_thrift(next));
+    Ok(match named {
+        _ if looks_like_tfrecord(&head) => Format::TfRecord,
+        _ if is_parquet && is_gzip => bail!(Data, "this is a gzipped Parquet file; gunzip it"),
+        _ if is_parquet => Format::Parquet,
+        Some(Format::TfRecord) if head.is_empty() => Format::TfRecord,
+        _ if head.is_empty() => Format::Empty,
+        _ if let Some(what) = foreign_format(&head) => {
+            bail!(Data, "this file is {what}; convert it to {READABLE}")
+        }
+        Some(Format::Parquet) => bail!(Data, "this Parquet file is damaged: it has no header"),
+        Some(format) => format,
+        None if !head.contains(&0) => Format::Csv,
+        None => bail!(Data, "this file is damaged, or is not {READABLE}"),
+    })
+}
+
+const READABLE: &str = "Parquet, TFRecord or UTF-8 CSV (the last two may be gzipped)";
+
+/// Whether `byte` starts a page header or a footer, rather than going on with a CSV's `PAR1`.
+fn is_thrift(byte: u8) -> bool {
+    byte.is_ascii_control() && !byte.is_ascii_whitespace()
+}
+
+/// The format in the last extension that names one, as in `data.tfrecord-00001-of-00004.gz`.
+fn format_named(path: &Path) -> Option<Format> {
+    let name = path.file_name()?.to_string_lossy().to_lowercase();
+    name.split_once('.')?.1.rsplit('.').find_map(|extension| match extension.split('-').next()? {
+        "tfrecord" | "tfrecords" | "tfrec" | "tfr" => Some(Format::TfRecord),
+        "parquet" | "parq" | "pq" => Some(Format::Parquet),
+        "csv" | "tsv" => Some(Format::Csv),
+        _ => None,
+    })
+}
+
+fn foreign_format(head: &[u8]) -> Option<&'static str> {
+    let text = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head);
+    let mut marks = text.iter().filter(|byte| !byte.is_ascii_whitespace());
+    match (marks.next(), marks.next()) {
+        (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b'[' | b']' | b'"')) => {
+            Some("JSON")
+        }
+        _ if head.starts_with(b"ORC") && head.contains(&0) => Some("an ORC file"),
+        _ if head.starts_with(b"PARE") && head.contains(&0) => Some("encrypted"),
+        _ if head.get(257..262) == Some(b"ustar") && head.contains(&0) => Some("a tar archive"),
+        _ => SIGNATURES.iter().find(|(start, _)| head.starts_with(start)).map(|(_, what)| *what),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use flate2::write::GzEncoder;
+
+    use super::*;
+
+    /// One TFRecord of no bytes.
+    const RECORD: &[u8] = b"\0\0\0\0\0\0\0\0\x29\x03\x98\x07\xd8\xea\x82\xa2";
+
+    fn gzip(bytes: &[u8]) -> Vec<u8> {
+        let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        encoder.write_all(bytes).unwrap();
+        encoder.finish().unwrap()
+    }
+
+    fn with_file<T>(name: &str, bytes: &[u8], work: impl FnOnce(&Path) -> T) -> T {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+        work(&folder.path().join(name))
+    }
+
+    #[test]
+    fn content_decides_and_the_name_breaks_ties() {
+        for (name, bytes, format) in [
+            ("a.csv", RECORD, Format::TfRecord),
+            ("a.gz", &gzip(RECORD), Format::TfRecord),
+            ("a.tfrecord-0-of-1", &RECORD[1..], Format::TfRecord),
+            ("a.tfrecord.gz", &gzip(b""), Format::TfRecord),
+            ("a.csv", b"PAR1\x15\0", Format::Parquet),
+            ("a", b"PAR1,PAR2\n", Format::Csv),
+            ("parquet.parquet.csv", b"[id],{x}\n", Format::Csv),
+            ("a.gz", &gzip(b"a,b\n"), Format::Csv),
+            ("a.parquet", b"", Format::Empty),
+        ] {
+            assert_eq!(with_file(name, bytes, detect).unwrap(), format, "{name}");
+        }
+    }
+
+    #[test]
+    fn says_what_it_will_not_read() {
+        for (name, bytes, part) in [
+            ("a.csv", &b" {\"a\": 1}\n"[..], "is JSON"),
+            ("a.gz", &gzip(b"[\n{}]"), "is JSON"),
+            ("a.xlsx", b"PK\x03\x04", "Excel"),
+            ("a.tfrecord.zst", b"\x28\xb5\x2f\xfd", "zstd"),
+            ("a.gz", &gzip(b"PAR1\x15"), "gzipped Parquet"),
+            ("a.gz", &gzip(b"a,b\n")[..12], "gzip file is damaged"),
+            ("a.parquet", b"PAQ1\x15", "Parquet file is damaged"),
+            ("a", b"PAR1\x15\0", "Parquet file, which may be damaged"),
+            ("a", b"\x01\0\x02", "is not Parquet, TFRecord or"),
+        ] {
+            let error = with_file(name, bytes, |path| open(path).err().unwrap());
+            assert!(error.message().contains(part), "{error}");
+            assert!(error.file().unwrap().ends_with(name));
+        }
+    }
+
+    #[test]
+    fn an_empty_file_has_no_rows_and_a_tfrecord_says_so() {
+        with_file("a", b"", |path| assert_eq!(open(path).unwrap().survey().unwrap().count(), 0));
+        with_file("a", RECORD, |path| assert!(open(path).unwrap().is_tfrecord()));
+        with_file("a", b"a\n1\n", |path| assert!(!open(path).unwrap().is_tfrecord()));
+    }
+}
