@@ -135,25 +135,24 @@ mod tests {
     fn native_columns_are_exact_and_nullable() {
         let schema = Schema::infer(&survey());
         let expected = [
-            "steps: Ragged int64[*, *]?",
             "one: VarLen int64?",
             "pair: VarLen float32[*]?",
             "some: VarLen float64?",
             "many: VarLen bytes[*]?",
             "never: VarLen string?",
             "grid: Ragged int8[*, 2]?",
+            "steps: Ragged int64[*, *]?",
         ];
         assert_eq!(described(&schema), expected);
         let nearest = described(&Schema::parse(&schema.to_text()).unwrap());
-        assert_eq!(nearest[0], "steps: Ragged int64[*, *]");
-        assert_eq!(nearest[3], "some: VarLen float32?");
-        assert_eq!(nearest[6], "grid: Ragged int64[*, 2]");
+        assert_eq!(nearest[2], "some: VarLen float32?");
+        assert_eq!(nearest[5..], ["grid: Ragged int64[*, 2]", "steps: Ragged int64[*, *]"]);
     }
 
     #[test]
     fn tfx_gives_a_shape_only_to_what_never_varies() {
         let mut survey = survey();
-        survey.columns.pop();
+        survey.columns.truncate(5);
         let expected = "
             feature { name: 'one' type: INT presence { min_fraction: 1.0 min_count: 1 }
                       shape { dim { size: 1 } } }
@@ -163,11 +162,25 @@ mod tests {
                       value_count { min: 1 max: 1 } }
             feature { name: 'many' type: BYTES presence { min_fraction: 1.0 min_count: 1 }
                       value_count { min: 1 } }
+            feature { name: 'never' type: BYTES presence { min_count: 0 } }";
+        assert_eq!(Schema::infer_as_tfx(&survey), Schema::parse(expected).unwrap());
+    }
+
+    #[test]
+    fn beside_a_feature_list_every_feature_is_represented() {
+        let mut survey = survey();
+        survey.columns.retain(|column| ["one", "never", "steps"].contains(&column.name.as_str()));
+        let expected = "
+            feature { name: 'one' type: INT presence { min_fraction: 1.0 min_count: 1 }
+                      shape { dim { size: 1 } } }
             feature { name: 'never' type: BYTES presence { min_count: 0 } }
             feature { name: '##SEQUENCE##' type: STRUCT struct_domain {
                       feature { name: 'steps' type: INT presence { min_count: 1 } } } }
-            tensor_representation_group { key: '' value { tensor_representation { key: 'steps'
-                value { ragged_tensor { feature_path { step: ['##SEQUENCE##', 'steps'] } } } } } }";
+            tensor_representation_group { key: '' value { tensor_representation [
+                { key: 'one' value { dense_tensor { column_name: 'one' shape { dim { size: 1 } } } } },
+                { key: 'never' value { varlen_sparse_tensor { column_name: 'never' } } },
+                { key: 'steps' value { ragged_tensor {
+                    feature_path { step: ['##SEQUENCE##', 'steps'] } } } }] } }";
         assert_eq!(Schema::infer_as_tfx(&survey), Schema::parse(expected).unwrap());
     }
 

@@ -3,6 +3,7 @@
 use fullpass_core::{DType, Dim, Field, Storage};
 
 use super::Schema;
+use super::declarations::Column;
 use super::message::{Content, Message};
 
 /// The struct under which TFX lists the feature lists of a tf.SequenceExample.
@@ -54,13 +55,15 @@ impl Draft {
     pub fn add_ragged(&mut self, name: &str, path: &[&str], partitions: Vec<Message>) {
         let mut tensor = Message::of("feature_path", Message::repeated("step", path.to_vec()));
         partitions.into_iter().for_each(|partition| tensor.push("partition", partition));
-        let value = Message::of("ragged_tensor", tensor);
-        self.representations.push(Message::of("key", name).with("value", value));
+        self.representations.push(representation(name, "ragged_tensor", tensor));
     }
 
-    pub fn finish(self) -> Schema {
+    pub fn finish(mut self) -> Schema {
         let mut message = Message::repeated("feature", self.features);
         if !self.sequence_features.is_empty() {
+            // Beside feature lists, tf.Transform parses only the features that are represented.
+            let context = Schema::built(message.clone()).declared.columns;
+            self.representations.splice(0..0, context.iter().map(context_representation));
             let children = Message::repeated("feature", self.sequence_features);
             let sequence = Message::of("name", SEQUENCE).with("type", Content::word("STRUCT"));
             message.push("feature", sequence.with("struct_domain", children));
@@ -73,6 +76,19 @@ impl Draft {
         }
         let exact = self.exact.into_iter().map(|field| (field.name, field.ty)).collect();
         Schema { exact, unsupported: self.unsupported, ..Schema::built(message) }
+    }
+}
+
+fn representation(name: &str, kind: &str, tensor: Message) -> Message {
+    Message::of("key", name).with("value", Message::of(kind, tensor))
+}
+
+fn context_representation(column: &Column) -> Message {
+    let name = column.path[0].as_str();
+    let tensor = Message::of("column_name", name);
+    match &column.shape {
+        Some(sizes) => representation(name, "dense_tensor", tensor.with("shape", shape(sizes))),
+        None => representation(name, "varlen_sparse_tensor", tensor),
     }
 }
 
