@@ -177,7 +177,8 @@ mod tests {
             feature { name: '##SEQUENCE##' type: STRUCT struct_domain {
                       feature { name: 'steps' type: INT presence { min_count: 1 } } } }
             tensor_representation_group { key: '' value { tensor_representation [
-                { key: 'one' value { dense_tensor { column_name: 'one' shape { dim { size: 1 } } } } },
+                { key: 'one' value { dense_tensor {
+                    column_name: 'one' shape { dim { size: 1 } } } } },
                 { key: 'never' value { varlen_sparse_tensor { column_name: 'never' } } },
                 { key: 'steps' value { ragged_tensor {
                     feature_path { step: ['##SEQUENCE##', 'steps'] } } } }] } }";

@@ -74,7 +74,8 @@ mod tests {
 
     #[test]
     fn keeps_the_fields_it_does_not_know() {
-        let text = "feature {\n  name: \"a\"\n  type: INT\n  drift_comparator {\n    x: 1e-2\n  }\n}\n\
+        let text = "feature {\n  name: \"a\"\n  type: INT\n  \
+                    drift_comparator {\n    x: 1e-2\n  }\n}\n\
                     default_environment: \"SERVING\"\n";
         assert_eq!(Schema::parse(text).unwrap().to_text(), text);
     }

@@ -141,7 +141,8 @@ mod tests {
         ];
         let expected = "
             feature { name: 'a' type: BYTES }
-            feature { name: 'b' type: FLOAT presence { min_fraction: 1.0 } shape { dim { size: 2 } } }
+            feature { name: 'b' type: FLOAT presence { min_fraction: 1.0 }
+                      shape { dim { size: 2 } } }
             feature { name: 'c' type: INT }
             feature { name: 'd' type: INT int_domain { min: -1 max: 9 is_categorical: true }
                       presence { min_fraction: 1.0 } shape {} }
