@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn, TypeAlias
 
 from fullpass._errors import TraceError
+from fullpass._indexing import index_rows
 from fullpass._native import Expr
 from fullpass._trace import call
 
@@ -75,6 +76,16 @@ class Column:
     __and__ = __rand__ = _operator("logic", "and")
     __or__ = __ror__ = _operator("logic", "or")
     __xor__ = __rxor__ = _operator("logic", "xor")
+
+    def __matmul__(self, other: Operand) -> Column:
+        return column("matmul", self, other)
+
+    def __rmatmul__(self, other: Operand) -> Column:
+        return column("matmul", other, self)
+
+    def __getitem__(self, key: object) -> Column:
+        """Indexes within the row: `x[0]`, `x[-3:]`, `x[:n]`, `x[..., None]` or `x[x > 0]`."""
+        return Column(index_rows(self.__fullpass_expr__(), key))
 
     def __invert__(self) -> Column:
         return column("logical_not", self)

@@ -24,7 +24,8 @@ pub enum PadMode {
 pub fn pad(
     x: &Expr,
     axis: i64,
-    [before, after]: [&Expr; 2],
+    before: &Expr,
+    after: &Expr,
     mode: PadMode,
     fill: &Expr,
 ) -> Result<Expr> {
@@ -58,7 +59,7 @@ mod tests {
         let x = table.column("int64[*]", json!([[1, 2, 3]]));
         let n = table.column("int64", json!([1]));
         let padded =
-            |before: i64, mode| pad(&x, 0, [&literal(json!(before)), &n], mode, &literal(json!(9)));
+            |before: i64, mode| pad(&x, 0, &literal(json!(before)), &n, mode, &literal(json!(9)));
         table.check(padded(2, PadMode::Constant), json!([[9, 9, 1, 2, 3, 9]]));
         table.check(padded(2, PadMode::Reflect), json!([[3, 2, 1, 2, 3, 2]]));
         table.check(padded(2, PadMode::Symmetric), json!([[2, 1, 1, 2, 3, 3]]));

@@ -27,7 +27,7 @@ pub fn split_evenly(x: &Expr, axis: i64, parts: usize) -> Result<Vec<Expr>> {
 
 /// `x` cut along `axis`, which must be fixed, into pieces of the given `sizes`. One may be -1, and
 /// takes whatever the others leave.
-pub fn split(x: &Expr, axis: i64, sizes: &[i64]) -> Result<Vec<Expr>> {
+pub fn split_sizes(x: &Expr, axis: i64, sizes: &[i64]) -> Result<Vec<Expr>> {
     let given = sizes.iter().filter(|&&size| size >= 0);
     let rest = given.fold(known_size(x, axis)? as i64, |rest, &size| rest.saturating_sub(size));
     match sizes.iter().filter(|&&size| size < 0).collect::<Vec<_>>()[..] {
@@ -90,8 +90,8 @@ mod tests {
         let second = |pieces: Result<Vec<Expr>>| pieces.map(|pieces| pieces[1].clone());
         table.check(second(unstack(&x, 0)), json!([2]));
         table.check(second(split_evenly(&x, 0, 2)), json!([[3, 4]]));
-        table.check(second(split(&x, 0, &[1, -1, 1])), json!([[2, 3]]));
-        table.check_error(second(split(&x, 0, &[1, 2])), "cannot split");
+        table.check(second(split_sizes(&x, 0, &[1, -1, 1])), json!([[2, 3]]));
+        table.check_error(second(split_sizes(&x, 0, &[1, 2])), "cannot split");
         table.check_error(second(split_evenly(&x, 0, 3)), "a multiple of 3");
     }
 

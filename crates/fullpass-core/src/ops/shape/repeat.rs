@@ -40,7 +40,7 @@ fn repeat_items(x: &Expr, axis: i64, counts: &Expr) -> Result<Expr> {
     require_plain(x, "repeat or filter")?;
     let (x, depth) = (at_level_of(x, &[counts])?, x.ty().axis(axis)?);
     let counts = match counts.ty().rank() {
-        _ if Counts::of(counts) != Counts::EachItem => counts.clone(),
+        _ if Counts::of(counts) != Counts::PerItem => counts.clone(),
         rank if rank <= depth => broadcast(counts, &positions(&x, axis)?)?,
         _ => at_level_of(counts, &[&x])?,
     };
@@ -50,20 +50,20 @@ fn repeat_items(x: &Expr, axis: i64, counts: &Expr) -> Result<Expr> {
 /// What the counts vary with.
 #[derive(Clone, Copy, PartialEq)]
 enum Counts {
-    /// A scalar.
-    EachRow,
+    /// One count for a whole row.
+    Scalar,
     /// A constant list, which serves every list along the axis.
-    EachPosition,
+    PerPosition,
     /// All the axes down to the repeated one.
-    EachItem,
+    PerItem,
 }
 
 impl Counts {
     fn of(counts: &Node) -> Self {
         match counts.ty().rank() {
-            0 => Self::EachRow,
-            1 if counts.is_constant() => Self::EachPosition,
-            _ => Self::EachItem,
+            0 => Self::Scalar,
+            1 if counts.is_constant() => Self::PerPosition,
+            _ => Self::PerItem,
         }
     }
 }
@@ -83,9 +83,9 @@ impl Operator for Repeat {
         let mut ty = x.ty().with_nullable(any_nullable(inputs));
         let (kind, dim) = (Counts::of(counts), ty.dims[self.axis]);
         let counted = match kind {
-            Counts::EachRow => &[][..],
-            Counts::EachPosition => &[dim],
-            Counts::EachItem => {
+            Counts::Scalar => &[][..],
+            Counts::PerPosition => &[dim],
+            Counts::PerItem => {
                 require_level_of(counts, inputs)?;
                 &ty.dims[..=self.axis]
             }
@@ -99,8 +99,8 @@ impl Operator for Repeat {
         };
         let total = counts.value().map(total).transpose()?.map_or(Dim::Fitted, Dim::Fixed);
         ty.dims[self.axis] = match kind {
-            Counts::EachRow if counts.is_constant() => Dim::product(&[dim, total]),
-            Counts::EachPosition if dim != Dim::Ragged => total,
+            Counts::Scalar if counts.is_constant() => Dim::product(&[dim, total]),
+            Counts::PerPosition if dim != Dim::Ragged => total,
             _ => Dim::Ragged,
         };
         Ok(ty)
@@ -110,7 +110,7 @@ impl Operator for Repeat {
         let (axis, kind) = (self.axis, Counts::of(&inputs[1]));
         kernel(move |inputs, out| {
             let (x, counts) = (inputs[0], inputs[1]);
-            if kind == Counts::EachItem {
+            if kind == Counts::PerItem {
                 check_aligned(x, counts, axis + 1)?;
             }
             out.shape.copy_outer_axes(&x.shape, axis);
@@ -145,12 +145,12 @@ fn repeat_list(
 ) -> Result<()> {
     let items = x.shape.axes[axis].range(list);
     let (first, stride) = match kind {
-        Counts::EachRow => (source_element(counts, x, axis, list), 0),
-        Counts::EachItem => (items.start, 1),
-        Counts::EachPosition if items.len() == counts.values.len() || is_absent(x, axis, list) => {
+        Counts::Scalar => (source_element(counts, x, axis, list), 0),
+        Counts::PerItem => (items.start, 1),
+        Counts::PerPosition if items.len() == counts.values.len() || is_absent(x, axis, list) => {
             (0, 1)
         }
-        Counts::EachPosition => return Err(unequal(items.len(), counts.values.len())),
+        Counts::PerPosition => return Err(unequal(items.len(), counts.values.len())),
     };
     let (mut length, longest) = (0_usize, out.shape.axes[axis].size().unwrap_or(items.len()));
     for (offset, item) in items.enumerate() {

@@ -1,0 +1,166 @@
+"""Functions that combine or order the elements within a row.
+
+A reduction skips nulls, and gives null for a list that is missing or holds only nulls. Its `axis`
+is one axis within the row, several, or by default all of them. To reduce over the rows of a
+dataset, use an analyzer such as `sum` or `mean`.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Literal, TypeAlias
+
+from fullpass._column import Column, Operand, column
+from fullpass._functions.math import DTypeLike, dtype_name
+from fullpass._trace import call_many
+
+Axes: TypeAlias = int | Sequence[int] | None
+
+
+def _listed(axis: Axes) -> list[int] | None:
+    if axis is None:
+        return None
+    return list(axis) if isinstance(axis, Sequence) else [axis]
+
+
+def _over(axis: Axes, keepdims: bool) -> dict[str, object]:
+    return {"axes": _listed(axis), "keepdims": keepdims}
+
+
+def reduce_sum(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Column:
+    """The sum within each row; 0 for an empty list."""
+    return column("reduce", x, "sum", _over(axis, keepdims))
+
+
+def reduce_prod(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Column:
+    """The product within each row; 1 for an empty list."""
+    return column("reduce", x, "product", _over(axis, keepdims))
+
+
+def reduce_mean(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Column:
+    """The mean within each row, as a float; NaN for an empty list."""
+    return column("reduce", x, "mean", _over(axis, keepdims))
+
+
+def reduce_min(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Column:
+    """The smallest within each row; the dtype's largest value for an empty list."""
+    return column("reduce", x, "min", _over(axis, keepdims))
+
+
+def reduce_max(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Column:
+    """The largest within each row; the dtype's smallest value for an empty list."""
+    return column("reduce", x, "max", _over(axis, keepdims))
+
+
+def reduce_any(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Column:
+    """Whether any bool within each row is true."""
+    return column("reduce_any", x, _over(axis, keepdims))
+
+
+def reduce_all(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Column:
+    """Whether every bool within each row is true."""
+    return column("reduce_all", x, _over(axis, keepdims))
+
+
+def reduce_variance(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Column:
+    """The mean squared distance from the mean, within each row."""
+    return column("reduce_variance", x, _over(axis, keepdims))
+
+
+def reduce_std(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Column:
+    """The square root of `reduce_variance`."""
+    return column("reduce_std", x, _over(axis, keepdims))
+
+
+def reduce_logsumexp(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Column:
+    """`log(sum(exp(x)))` within each row, without overflowing on the way."""
+    return column("reduce_logsumexp", x, _over(axis, keepdims))
+
+
+def count_nonzero(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Column:
+    """How many elements within each row are other than zero, false or the empty string."""
+    return column("count_nonzero", x, _over(axis, keepdims))
+
+
+def argmin(x: Operand, axis: int = -1, *, keepdims: bool = False) -> Column:
+    """The first position of the smallest element, ignoring NaN. An empty list is an error."""
+    return column("reduce", x, "argmin", _over(axis, keepdims))
+
+
+def argmax(x: Operand, axis: int = -1, *, keepdims: bool = False) -> Column:
+    """The first position of the largest element, ignoring NaN. An empty list is an error."""
+    return column("reduce", x, "argmax", _over(axis, keepdims))
+
+
+def norm(x: Operand, order: float = 2, axis: Axes = None, *, keepdims: bool = False) -> Column:
+    """The vector norm within each row. `order` is positive, and may be infinite."""
+    return column("norm", x, None if order == math.inf else order, _over(axis, keepdims))
+
+
+def l2_normalize(x: Operand, axis: Axes = None, *, epsilon: float = 1e-12) -> Column:
+    """Divides by the Euclidean norm, or by the root of `epsilon` if that is larger."""
+    return column("l2_normalize", x, _listed(axis), epsilon)
+
+
+def softmax(x: Operand, axis: int = -1) -> Column:
+    """Each list as probabilities in proportion to `exp(x)`."""
+    return column("softmax", x, axis)
+
+
+def log_softmax(x: Operand, axis: int = -1) -> Column:
+    """The logarithm of `softmax`, which stays finite where that rounds to 0."""
+    return column("log_softmax", x, axis)
+
+
+def cumsum(x: Operand, axis: int = -1, *, exclusive: bool = False, reverse: bool = False) -> Column:
+    """The running sum along each list; if `exclusive`, without the element at each position."""
+    return column("cumsum", x, axis, {"exclusive": exclusive, "reverse": reverse})
+
+
+def cumprod(
+    x: Operand, axis: int = -1, *, exclusive: bool = False, reverse: bool = False
+) -> Column:
+    """The running product along each list; if `exclusive`, without the element at each position."""
+    return column("cumprod", x, axis, {"exclusive": exclusive, "reverse": reverse})
+
+
+def sort(x: Operand, axis: int = -1, *, descending: bool = False) -> Column:
+    """Sorts each list. Text goes by its bytes, NaN is the largest number, and nulls come last."""
+    return column("sort", x, axis, descending)
+
+
+def argsort(x: Operand, axis: int = -1, *, descending: bool = False) -> Column:
+    """The positions that would `sort` each list. Equal elements keep their order."""
+    return column("argsort", x, axis, descending)
+
+
+def top_k(x: Operand, k: Operand) -> tuple[Column, Column]:
+    """The `k` largest elements along the last axis, largest first, and their positions."""
+    values, positions = call_many("top_k", x, k)
+    return Column(values), Column(positions)
+
+
+def searchsorted(
+    sorted_values: Operand, x: Operand, side: Literal["left", "right"] = "left"
+) -> Column:
+    """Where each element of `x` would go in a rising list, before or after its equals."""
+    return column("search_sorted", sorted_values, x, side)
+
+
+def matmul(a: Operand, b: Operand) -> Column:
+    """The matrix product within each row, also written `a @ b`. Either may be a constant."""
+    return column("matmul", a, b)
+
+
+def bincount(ids: Operand, size: Operand, weights: Operand = None) -> Column:
+    """How often each id below `size` occurs in each list, or the sum of its `weights`.
+
+    An id that is null or out of range counts for nothing, as does a missing list.
+    """
+    return column("bincount", ids, size, weights)
+
+
+def multi_hot(ids: Operand, size: Operand, *, dtype: DTypeLike = "float32") -> Column:
+    """1 for each id below `size` that occurs in the list and 0 for the others, as `bincount`."""
+    return column("multi_hot", ids, size, dtype_name(dtype))

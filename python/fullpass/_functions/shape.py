@@ -1,0 +1,174 @@
+"""Functions that move elements about within a row. Axes count within the row, from 0."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Sequence
+from typing import Literal
+
+from fullpass._column import Column, Operand, column
+from fullpass._functions.math import DTypeLike, cast, constant
+from fullpass._trace import call_many
+
+
+def reshape(x: Operand, shape: Sequence[Operand]) -> Column:
+    """Gives each row the axes of `shape`. One size may be -1, and any may come from an analyzer."""
+    return column("reshape", x, list(shape))
+
+
+def expand_dims(x: Operand, axis: int = -1) -> Column:
+    """Inserts an axis of length 1."""
+    return column("expand_dims", x, axis)
+
+
+def squeeze(x: Operand, axis: int = -1) -> Column:
+    """Removes an axis that has length 1 in every row."""
+    return column("squeeze", x, axis)
+
+
+def flatten(x: Operand, first_axis: int = 0, last_axis: int = -1) -> Column:
+    """Merges neighbouring axes, by default all of them. A scalar becomes a list of one."""
+    return column("flatten", x, first_axis, last_axis)
+
+
+def as_list(x: Operand) -> Column:
+    """Makes the first axis ragged. A scalar becomes a list of one, or of none if it is null."""
+    return column("as_list", x)
+
+
+def resize(
+    x: Operand, size: Operand, fill: Operand = None, *, axis: int = 0, truncate: bool = True
+) -> Column:
+    """Makes every list `size` long, padding it at its end with `fill` or cutting it short.
+
+    A short list is an error without a `fill`, and a long one is unless `truncate`.
+    """
+    return column("resize", x, axis, size, fill, "truncate" if truncate else "fail")
+
+
+def pad(
+    x: Operand,
+    before: Operand = 0,
+    after: Operand = 0,
+    fill: Operand = None,
+    *,
+    axis: int = 0,
+    mode: Literal["constant", "reflect", "symmetric"] = "constant",
+) -> Column:
+    """Adds items at the ends of each list: `fill` (zero by default), or its mirror image."""
+    return column("pad", x, axis, before, after, mode, zero_like(x) if fill is None else fill)
+
+
+def partition(x: Operand, lengths: Operand) -> Column:
+    """Cuts each row's list into consecutive lists of the given `lengths`."""
+    return column("partition", x, lengths)
+
+
+def lengths(x: Operand, axis: int = 0) -> Column:
+    """The number of items in each list; null for a missing list."""
+    return column("lengths", x, axis)
+
+
+def positions(x: Operand, axis: int = 0) -> Column:
+    """0, 1, 2, ... along each list."""
+    return column("positions", x, axis)
+
+
+def concat(values: Sequence[Operand], axis: int = 0) -> Column:
+    """Joins lists end to end. For scalars, see `stack`."""
+    return column("concat", list(values), axis)
+
+
+def stack(values: Sequence[Operand], axis: int = 0) -> Column:
+    """Puts values side by side along a new axis, so that scalars make a vector."""
+    return column("stack", list(values), axis)
+
+
+def unstack(x: Operand, axis: int = 0) -> list[Column]:
+    """Each item of a fixed axis as a column of its own."""
+    return [Column(item) for item in call_many("unstack", x, axis)]
+
+
+def split_axis(x: Operand, parts: int | Sequence[int], axis: int = 0) -> list[Column]:
+    """Cuts an axis into so many equal `parts`, or into parts of these sizes (one may be -1)."""
+    function = "split_sizes" if isinstance(parts, Sequence) else "split_evenly"
+    return [Column(part) for part in call_many(function, x, axis, parts)]
+
+
+def gather(x: Operand, indices: Operand, axis: int = 0, *, batch_dims: int = 0) -> Column:
+    """The items of `x`, a constant table or a column, at `indices`.
+
+    A null index gives null, and one that is negative or past the end is an error. The first
+    `batch_dims` axes of both are matched list for list.
+    """
+    return column("gather_with", x, indices, {"axis": axis, "batch_dims": batch_dims})
+
+
+def boolean_mask(x: Operand, mask: Operand, axis: int | None = None) -> Column:
+    """Keeps the items for which `mask` is true, along `axis` or else the mask's last axis."""
+    return column("boolean_mask", x, mask, axis)
+
+
+def repeat(x: Operand, counts: Operand, axis: int = 0) -> Column:
+    """Repeats each item: `counts` is one number for all, or one for each."""
+    return column("repeat", x, axis, counts)
+
+
+def tile(x: Operand, times: Operand, axis: int = 0) -> Column:
+    """Repeats each whole list."""
+    return column("tile", x, axis, times)
+
+
+def reverse(x: Operand, axis: int = 0) -> Column:
+    """Each list, backwards."""
+    return column("reverse", x, axis)
+
+
+def roll(x: Operand, shift: Operand, axis: int = 0) -> Column:
+    """Moves each item `shift` places on; those that fall off the end come round to the front."""
+    return column("roll", x, axis, shift)
+
+
+def transpose(x: Operand, axes: Sequence[int] | None = None) -> Column:
+    """Puts the axes in the given order, by default the reverse."""
+    backwards = builtins.range(len(constant(x).shape))[::-1]
+    return column("transpose", x, list(backwards if axes is None else axes))
+
+
+def broadcast_to(x: Operand, shape: Sequence[Operand]) -> Column:
+    """Stretches each row to `shape`, as NumPy would."""
+    return column("broadcast_to", x, list(shape))
+
+
+def range(start: Operand, stop: Operand = None, step: Operand = 1) -> Column:
+    """Python's `range` as a list, of floats too. It is ragged if a bound is a column."""
+    return column("range", *((0, start) if stop is None else (start, stop)), step)
+
+
+def sequence_mask(lengths: Operand, size: Operand) -> Column:
+    """`size` bools for each of `lengths`, of which that many, the first, are true."""
+    return column("sequence_mask", lengths, size)
+
+
+def one_hot(
+    ids: Operand,
+    depth: Operand,
+    *,
+    on: Operand = 1,
+    off: Operand = None,
+    axis: int = -1,
+    dtype: DTypeLike = "float32",
+) -> Column:
+    """For each id, `depth` values that are `on` at its position and `off` (zero) elsewhere.
+
+    An id out of range, such as the -1 of an unseen token, is `off` everywhere. `depth` may come
+    from an analyzer.
+    """
+    marked = cast(on, dtype)
+    unmarked = zero_like(marked) if off is None else cast(off, dtype)
+    return column("one_hot", ids, depth, marked, unmarked, axis)
+
+
+def zero_like(x: Operand) -> object:
+    """The plain zero, false or empty string that suits the elements of `x`."""
+    return {"string": "", "bytes": b"", "bool": False}.get(constant(x).dtype, 0)
