@@ -1,18 +1,26 @@
 //! The graph, operators, analyzers and fitted transform of fullpass.
 
+pub mod analyzers;
 mod error;
+mod explain;
+mod fitted;
 pub mod graph;
+pub mod mappers;
 pub mod ops;
 mod output;
 mod pipeline;
+pub mod plan;
 mod program;
 mod tensor;
 #[cfg(test)]
 mod testing;
+pub mod tokens;
 mod types;
 mod value;
 
 pub use error::{Error, ErrorKind, Result, catch_panic, nearest_name, no_such};
+pub use explain::{AnalyzerSummary, Explanation, PassSummary};
+pub use fitted::{ASSETS_FOLDER, FittedTransform, RawSchema, RowTransformer};
 pub use graph::{Expr, Node, Origin, Sparse};
 pub use output::{Layout, Output, VocabularyFormat};
 pub use pipeline::{Pipeline, VocabularyFile};

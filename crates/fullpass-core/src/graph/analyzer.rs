@@ -20,6 +20,12 @@ pub trait Analyzer: Debug + Send + Sync {
     /// [`Dim::Fitted`](crate::Dim::Fitted).
     fn output_types(&self, inputs: &[Node]) -> Result<Vec<Type>>;
 
+    /// What to call the leading outputs when a fit is explained. If any are named, the rest are
+    /// not shown.
+    fn output_names(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// The state after no rows. Every size and constant among the inputs is known by now.
     fn accumulator(&self, inputs: &[Node]) -> Result<Box<dyn AnyAccumulator>>;
 

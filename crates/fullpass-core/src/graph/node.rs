@@ -144,6 +144,14 @@ impl Node {
         &self.0.kind
     }
 
+    /// The name of the raw column, if this is one.
+    pub fn input_name(&self) -> Option<&str> {
+        match self.kind() {
+            NodeKind::Input(name) => Some(name),
+            _ => None,
+        }
+    }
+
     /// The nodes that this one is computed from.
     pub fn inputs(&self) -> &[Self] {
         &self.0.inputs

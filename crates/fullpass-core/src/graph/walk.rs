@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Node, NodeId, NodeKind};
+use super::{Node, NodeId};
 use crate::{Field, Result};
 
 /// Every distinct node that `roots` reach, each after its inputs.
@@ -29,10 +29,7 @@ pub fn inputs_first<'a>(roots: impl IntoIterator<Item = &'a Node>) -> Vec<&'a No
 
 /// The raw columns that `roots` depend on, by name.
 pub fn input_fields<'a>(roots: impl IntoIterator<Item = &'a Node>) -> Vec<Field> {
-    let field = |node: &Node| match node.kind() {
-        NodeKind::Input(name) => Some(Field::new(name, node.ty().clone())),
-        _ => None,
-    };
+    let field = |node: &Node| Some(Field::new(node.input_name()?, node.ty().clone()));
     let mut fields: Vec<Field> = inputs_first(roots).into_iter().filter_map(field).collect();
     fields.sort_by(|a, b| a.name.cmp(&b.name));
     fields

@@ -1,8 +1,10 @@
 //! The primitive operators. Each file holds one: its parameters, type rule, kernel and tests, and
 //! the function that adds it to a graph.
 
+pub mod bucket;
 pub mod elementwise;
 mod lists;
+pub mod lookup;
 pub mod math;
 pub mod reduce;
 pub mod shape;

@@ -105,7 +105,8 @@ impl Tensor {
         !elements.is_empty() && elements.all(|element| self.nulls.get(element))
     }
 
-    fn item(&self, dtype: DType, depth: usize, index: usize) -> Value<'_> {
+    /// Item `index` at `depth` as a plain value.
+    pub fn item(&self, dtype: DType, depth: usize, index: usize) -> Value<'_> {
         match self.shape.axes.get(depth) {
             Some(axis) => {
                 let items = axis.range(index).map(|item| self.item(dtype, depth + 1, item));

@@ -1,0 +1,161 @@
+//! A pipeline with every analyzer replaced by its result: a pure function of one row.
+
+mod row;
+mod saved;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+pub use row::RowTransformer;
+pub use saved::ASSETS_FOLDER;
+
+use crate::explain::{Explanation, PassSummary};
+use crate::graph::inputs_first;
+use crate::{
+    Field, Layout, Node, Output, Pipeline, Program, Result, Value, VocabularyFile, bail, error,
+    no_such,
+};
+
+/// What a transform remembers of the data that it was fitted on.
+#[derive(Clone, Debug, Default)]
+pub struct RawSchema {
+    /// The name of every raw column, used or not, so that none is taken for a misspelling.
+    pub columns: BTreeSet<String>,
+    /// The schema as `schema.pbtxt` holds it.
+    pub text: String,
+}
+
+/// A fitted transform. It is immutable, and cheap to clone and to share between threads.
+#[derive(Clone)]
+pub struct FittedTransform(Arc<Compiled>);
+
+struct Compiled {
+    parts: Parts,
+    program: Program,
+    /// For each raw column, its place among the program's inputs if it is read.
+    input_positions: foldhash::HashMap<String, Option<usize>>,
+}
+
+/// All that is saved.
+#[derive(Clone)]
+struct Parts {
+    outputs: Vec<Output>,
+    /// The node of each output.
+    nodes: Vec<Node>,
+    values: BTreeMap<String, Node>,
+    vocabularies: BTreeMap<String, VocabularyFile>,
+    passes: Vec<PassSummary>,
+    raw_schema: RawSchema,
+}
+
+impl FittedTransform {
+    pub(crate) fn new(
+        pipeline: Pipeline,
+        passes: Vec<PassSummary>,
+        raw_schema: RawSchema,
+    ) -> Result<Self> {
+        let outputs =
+            pipeline.outputs.iter().map(|output| output.describe()).collect::<Result<_>>()?;
+        let nodes = pipeline.outputs.into_iter().map(|output| output.node).collect();
+        let Pipeline { values, vocabularies, .. } = pipeline;
+        Self::compile(Parts { outputs, nodes, values, vocabularies, passes, raw_schema })
+    }
+
+    fn compile(parts: Parts) -> Result<Self> {
+        parts.vocabularies.iter().try_for_each(|(name, file)| file.check(name))?;
+        let program = Program::compile(&parts.nodes)?;
+        let unread = parts.raw_schema.columns.iter().map(|name| (name.clone(), None));
+        let read =
+            program.inputs().iter().zip(0..).map(|(field, at)| (field.name.clone(), Some(at)));
+        let input_positions = unread.chain(read).collect();
+        Ok(Self(Arc::new(Compiled { parts, program, input_positions })))
+    }
+
+    /// The raw columns that the transform reads, in order of name.
+    pub fn inputs(&self) -> &[Field] {
+        self.0.program.inputs()
+    }
+
+    /// The transformed columns, in the order in which the function returned them.
+    pub fn outputs(&self) -> &[Output] {
+        &self.0.parts.outputs
+    }
+
+    /// The program that computes the outputs from the inputs.
+    pub fn program(&self) -> &Program {
+        &self.0.program
+    }
+
+    /// What the transform remembers of the data that it was fitted on.
+    pub fn raw_schema(&self) -> &RawSchema {
+        &self.0.parts.raw_schema
+    }
+
+    /// The values that were given names, in order of name.
+    pub fn values(&self) -> impl Iterator<Item = (&str, Value<'_>)> {
+        self.0.parts.values.iter().map(|(name, node)| (name.as_str(), plain(node)))
+    }
+
+    /// The vocabularies that were given names, in order of name.
+    pub fn vocabularies(&self) -> &BTreeMap<String, VocabularyFile> {
+        &self.0.parts.vocabularies
+    }
+
+    /// The tokens of the vocabulary called `name`, in order of id.
+    pub fn vocabulary(&self, name: &str) -> Result<Vec<Value<'_>>> {
+        let names = || self.vocabularies().keys().map(String::as_str);
+        match self.vocabularies().get(name).map(|file| plain(&file.tokens)) {
+            Some(Value::List(tokens)) => Ok(tokens),
+            _ => bail!(Usage, "{}", no_such("vocabulary", name, names())),
+        }
+    }
+
+    /// The same transform, less the outputs that need any of the raw columns `inputs`.
+    pub fn without(&self, inputs: &[&str]) -> Result<Self> {
+        let known = &self.0.input_positions;
+        if let Some(name) = inputs.iter().find(|&&name| !known.contains_key(name)) {
+            let names: BTreeSet<&str> = known.keys().map(String::as_str).collect();
+            bail!(Usage, "{}", no_such("input", name, names));
+        }
+        let mut parts = self.0.parts.clone();
+        let mut dependent = foldhash::HashSet::default();
+        for node in inputs_first(&parts.nodes) {
+            let is_dropped = node.input_name().is_some_and(|name| inputs.contains(&name));
+            if is_dropped || node.inputs().iter().any(|input| dependent.contains(&input.id())) {
+                dependent.insert(node.id());
+            }
+        }
+        // The columns of a sparse output stay or go together.
+        let columns = || parts.outputs.iter().zip(&parts.nodes);
+        let dropped = columns().filter(|(_, node)| dependent.contains(&node.id()));
+        let dropped: BTreeSet<&str> = dropped.map(|(output, _)| feature_name(output)).collect();
+        let kept = columns().filter(|(output, _)| !dropped.contains(feature_name(output)));
+        (parts.outputs, parts.nodes) =
+            kept.map(|(output, node)| (output.clone(), node.clone())).unzip();
+        if parts.outputs.is_empty() {
+            return Err(error!(Usage, "every output needs '{}'", inputs.join("' or '")));
+        }
+        Self::compile(parts)
+    }
+
+    /// Describes the fit and what it found.
+    pub fn explain(&self) -> Explanation {
+        let Parts { passes, outputs, .. } = &self.0.parts;
+        Explanation {
+            passes: passes.clone(),
+            inputs: self.inputs().to_vec(),
+            outputs: outputs.clone(),
+        }
+    }
+}
+
+fn plain(constant: &Node) -> Value<'_> {
+    constant.value().map_or(Value::Null, |value| value.row(constant.dtype(), 0))
+}
+
+fn feature_name(output: &Output) -> &str {
+    match &output.layout {
+        Layout::SparseValues { feature, .. } | Layout::SparseIndices { feature, .. } => feature,
+        Layout::Plain | Layout::Ragged => &output.field.name,
+    }
+}

@@ -1,0 +1,253 @@
+//! The saved form of a fitted transform: `fullpass.json`, and its constants in a file beside it.
+//!
+//! A saved transform is data. Loading it runs no code from it, infers every type again, checks
+//! each file against its checksum, and reads nothing outside its folder.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::{FittedTransform, Parts, RawSchema};
+use crate::explain::PassSummary;
+use crate::graph::{NodeKind, Operator, inputs_first};
+use crate::{
+    Error, Field, Node, Origin, Output, Result, Tensor, Type, VocabularyFile, VocabularyFormat,
+    bail, error,
+};
+
+const FORMAT_VERSION: u32 = 1;
+const MANIFEST: &str = "fullpass.json";
+const CONSTANTS: &str = "fullpass.constants";
+
+/// Where vocabulary files are, within a saved transform.
+pub const ASSETS_FOLDER: &str = "transform_fn/assets";
+
+/// Nodes refer to one another by their position in `nodes`, always to an earlier one.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Manifest {
+    format_version: u32,
+    nodes: Vec<SavedNode>,
+    outputs: Vec<SavedOutput>,
+    values: BTreeMap<String, usize>,
+    vocabularies: BTreeMap<String, SavedVocabulary>,
+    constants_checksum: String,
+    passes: Vec<PassSummary>,
+    raw_columns: BTreeSet<String>,
+    raw_schema: String,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+enum SavedNode {
+    Input(Field),
+    Constant {
+        #[serde(rename = "type")]
+        ty: Type,
+        /// Where its bytes start and end in the file of constants.
+        bytes: [usize; 2],
+    },
+    Apply {
+        operator: Arc<dyn Operator>,
+        inputs: Vec<usize>,
+        origin: Option<Origin>,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedOutput {
+    #[serde(flatten)]
+    output: Output,
+    node: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SavedVocabulary {
+    tokens: usize,
+    scores: Option<usize>,
+    format: VocabularyFormat,
+    file_checksum: String,
+}
+
+impl FittedTransform {
+    /// Writes the transform's own files into `folder`, where its vocabulary files must already be.
+    pub fn write_graph(&self, folder: &Path) -> Result<()> {
+        let parts = &self.0.parts;
+        let files =
+            parts.vocabularies.values().flat_map(|f| [&f.tokens].into_iter().chain(&f.scores));
+        let order = inputs_first(parts.nodes.iter().chain(parts.values.values()).chain(files));
+        let positions: foldhash::HashMap<_, usize> =
+            order.iter().map(|n| n.id()).zip(0..).collect();
+        let position = |node: &Node| positions[&node.id()];
+
+        let mut constants = Vec::new();
+        let nodes = order.iter().map(|node| match node.kind() {
+            NodeKind::Input(name) => Ok(SavedNode::Input(Field::new(name, node.ty().clone()))),
+            NodeKind::Constant(value) => {
+                let start = constants.len();
+                value.encode_constant(node.ty(), &mut constants);
+                Ok(SavedNode::Constant { ty: node.ty().clone(), bytes: [start, constants.len()] })
+            }
+            NodeKind::Apply(operator) => Ok(SavedNode::Apply {
+                operator: operator.clone(),
+                inputs: node.inputs().iter().map(position).collect(),
+                origin: node.origin().cloned(),
+            }),
+            NodeKind::Analyze(_) => bail!(Internal, "{node:?} has not been fitted"),
+        });
+        let nodes = nodes.collect::<Result<_>>()?;
+        let vocabularies = parts.vocabularies.iter().map(|(name, file)| {
+            let (tokens, scores) = (position(&file.tokens), file.scores.as_ref().map(position));
+            let path = folder.join(ASSETS_FOLDER).join(file.file_name(name));
+            let file_checksum = checksum(&read(&path)?);
+            Ok((
+                name.clone(),
+                SavedVocabulary { tokens, scores, format: file.format, file_checksum },
+            ))
+        });
+        let outputs = parts.outputs.iter().cloned().zip(parts.nodes.iter().map(position));
+        let manifest = Manifest {
+            format_version: FORMAT_VERSION,
+            nodes,
+            outputs: outputs.map(|(output, node)| SavedOutput { output, node }).collect(),
+            values: parts
+                .values
+                .iter()
+                .map(|(name, node)| (name.clone(), position(node)))
+                .collect(),
+            vocabularies: vocabularies.collect::<Result<_>>()?,
+            constants_checksum: checksum(&constants),
+            passes: parts.passes.clone(),
+            raw_columns: parts.raw_schema.columns.clone(),
+            raw_schema: parts.raw_schema.text.clone(),
+        };
+        let json =
+            serde_json::to_vec_pretty(&manifest).map_err(|cause| error!(Internal, "{cause}"))?;
+        [(CONSTANTS, constants), (MANIFEST, json)].iter().try_for_each(|(name, bytes)| {
+            fs::write(folder.join(name), bytes)
+                .map_err(|cause| Error::io(&folder.join(name), cause))
+        })
+    }
+
+    /// Whether `folder` holds a saved transform.
+    pub fn is_saved_in(folder: &Path) -> bool {
+        folder.join(MANIFEST).is_file()
+    }
+
+    /// Loads the transform saved in `folder`, or in its `transform_graph`.
+    pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
+        let given = folder.as_ref();
+        let candidates = [given.to_owned(), given.join("transform_graph")];
+        let Some(folder) = candidates.iter().find(|folder| Self::is_saved_in(folder)) else {
+            let error = error!(Io, "not a fitted transform: there is no {MANIFEST} in it");
+            return Err(error.in_file(given.display()));
+        };
+        let path = folder.join(MANIFEST);
+        let parts = parse(&read(&path)?).and_then(|manifest| manifest.restore(folder));
+        parts.and_then(Self::compile).map_err(|error| error.in_file(path.display()))
+    }
+}
+
+fn parse(json: &[u8]) -> Result<Manifest> {
+    #[derive(Deserialize)]
+    struct Header {
+        format_version: u32,
+    }
+    let damaged = |cause| error!(Data, "not a valid fitted transform: {cause}");
+    let Header { format_version } = serde_json::from_slice(json).map_err(damaged)?;
+    if format_version != FORMAT_VERSION {
+        bail!(
+            Data,
+            "this transform has format version {format_version}, and fullpass {} reads version \
+             {FORMAT_VERSION}; upgrade fullpass",
+            env!("CARGO_PKG_VERSION")
+        );
+    }
+    serde_json::from_slice(json).map_err(damaged)
+}
+
+impl Manifest {
+    fn restore(self, folder: &Path) -> Result<Parts> {
+        let constants = read_checked(&folder.join(CONSTANTS), &self.constants_checksum)?;
+        let mut nodes: Vec<Node> = Vec::with_capacity(self.nodes.len());
+        for saved in self.nodes {
+            nodes.push(saved.restore(&nodes, &constants)?);
+        }
+        let constant = |position| match earlier(&nodes, position)? {
+            node if node.value().is_some() => Ok(node),
+            node => bail!(Data, "{node:?} should be a constant"),
+        };
+
+        let outputs = self.outputs.into_iter().map(|SavedOutput { output, node }| {
+            match earlier(&nodes, node)? {
+                node if *node.ty() == output.field.ty && !node.is_constant() => Ok((output, node)),
+                node => bail!(Data, "output '{}' does not match {node:?}", output.field.name),
+            }
+        });
+        let (outputs, output_nodes) = outputs.collect::<Result<_>>()?;
+        let values = self.values.into_iter().map(|(name, node)| Ok((name, constant(node)?)));
+        let vocabularies = self.vocabularies.into_iter().map(|(name, saved)| {
+            let (tokens, scores) =
+                (constant(saved.tokens)?, saved.scores.map(constant).transpose()?);
+            let file = VocabularyFile { tokens, scores, format: saved.format };
+            file.check(&name)?;
+            let path = folder.join(ASSETS_FOLDER).join(file.file_name(&name));
+            read_checked(&path, &saved.file_checksum)?;
+            Ok((name, file))
+        });
+        Ok(Parts {
+            outputs,
+            nodes: output_nodes,
+            values: values.collect::<Result<_>>()?,
+            vocabularies: vocabularies.collect::<Result<_>>()?,
+            passes: self.passes,
+            raw_schema: RawSchema { columns: self.raw_columns, text: self.raw_schema },
+        })
+    }
+}
+
+impl SavedNode {
+    fn restore(self, nodes: &[Node], constants: &[u8]) -> Result<Node> {
+        match self {
+            Self::Input(field) if field.ty.dims.contains(&crate::Dim::Fitted) => {
+                bail!(Data, "input '{}' has no known shape", field.name)
+            }
+            Self::Input(field) => Node::input(&field),
+            Self::Constant { ty, bytes: [start, end] } => match constants.get(start..end) {
+                Some(bytes) => Node::constant(ty.dtype, Tensor::decode_constant(&ty, bytes)?),
+                None => bail!(Data, "a constant lies outside {CONSTANTS}"),
+            },
+            Self::Apply { operator, inputs, origin } => {
+                let inputs = inputs.into_iter().map(|position| earlier(nodes, position));
+                let inputs = inputs.collect::<Result<Vec<_>>>()?;
+                Origin::scope(origin, || Node::apply(operator, &inputs))
+            }
+        }
+    }
+}
+
+fn earlier(nodes: &[Node], position: usize) -> Result<Node> {
+    nodes.get(position).cloned().ok_or_else(|| error!(Data, "there is no node {position}"))
+}
+
+fn checksum(bytes: &[u8]) -> String {
+    format!("xxh3-128:{:032x}", xxh3_128(bytes))
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).map_err(|cause| Error::io(path, cause))
+}
+
+fn read_checked(path: &Path, expected: &str) -> Result<Vec<u8>> {
+    let bytes = read(path)?;
+    if checksum(&bytes) != expected {
+        let error = error!(Data, "changed or damaged since the transform was saved");
+        return Err(error.in_file(path.display()));
+    }
+    Ok(bytes)
+}
