@@ -91,7 +91,7 @@ impl ColumnSurvey {
 }
 
 /// Values with no common type can only be read as text, which a CSV field always can.
-fn widen_dtype(a: DType, b: DType) -> DType {
+pub(crate) fn widen_dtype(a: DType, b: DType) -> DType {
     match a.promote(b) {
         Some(wide) if (a == DType::Bool) == (b == DType::Bool) => wide,
         _ if a == DType::Bytes || b == DType::Bytes => DType::Bytes,

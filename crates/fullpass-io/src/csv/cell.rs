@@ -127,9 +127,10 @@ impl<'a> Numeral<'a> {
                 let (digits @ [_, ..], []) = split_digits(without_sign(signed)) else {
                     return None;
                 };
-                let size = value_of(digits.iter())
-                    .map_or(u32::MAX, |size| size.min(u32::MAX.into()) as u32);
-                Some(if signed[0] == b'-' { -i64::from(size) } else { size.into() })
+                // Any exponent too large for this is far past what an integer can take.
+                let size = value_of(digits.iter()).and_then(|size| u32::try_from(size).ok());
+                let size = i64::from(size.unwrap_or(u32::MAX));
+                Some(if signed[0] == b'-' { -size } else { size })
             }
             _ => return None,
         };

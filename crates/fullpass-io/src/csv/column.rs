@@ -10,8 +10,8 @@ use fullpass_core::{
 use super::cell::{self, Cell};
 use super::dialect::Dialect;
 use super::digits::{self, Float};
-use super::infer::widen;
 use super::records::Records;
+use crate::survey::widen_dtype;
 
 /// Where a column's type came from.
 #[derive(Clone, Copy, PartialEq)]
@@ -172,7 +172,7 @@ fn parse<T>(
     }
     cell.check_unambiguous(dialect)?;
     // `3.0` loses nothing as an integer, so it is no reason to give up a guess.
-    let refutes_guess = || cell.dtype().is_some_and(|own| widen(own, dtype) == DType::String);
+    let refutes_guess = || cell.dtype().is_some_and(|own| widen_dtype(own, dtype) == DType::String);
     match convert(&cell) {
         Some(value) if typing == Typing::Given || !refutes_guess() => Ok(Some(value)),
         _ => Err(cell::mismatch(field, dialect, dtype)),

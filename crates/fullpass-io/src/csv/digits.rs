@@ -94,7 +94,9 @@ fn unsigned(text: &[u8], field: Range<usize>) -> Option<(bool, &[u8; 17], usize)
 
 #[inline(always)]
 fn word(bytes: &[u8; 17], start: usize) -> u64 {
-    u64::from_le_bytes(std::array::from_fn(|index| bytes[start + index]))
+    let mut word = [0; 8];
+    word.copy_from_slice(&bytes[start..start + 8]);
+    u64::from_le_bytes(word)
 }
 
 /// The number in the first `count` bytes of two words.

@@ -8,6 +8,7 @@ use super::cell::Cell;
 use super::digits;
 use super::header::Header;
 use super::records::Records;
+use crate::survey::widen_dtype;
 use crate::{ColumnSurvey, Survey};
 
 /// Surveys the records in `text`. A column with no name is left out, as is a name's second use.
@@ -26,15 +27,6 @@ pub(super) fn survey(text: &[u8], header: &Header) -> Result<Survey> {
         ..ColumnSurvey::default()
     });
     Ok(Survey { rows: records.first_row as u64, is_guess: false, columns: columns.collect() })
-}
-
-/// The type that holds values of both inferred types.
-pub(super) fn widen(one: DType, other: DType) -> DType {
-    match (one, other) {
-        _ if one == other => one,
-        _ if one.is_numeric() && other.is_numeric() => DType::Float64,
-        _ => DType::String,
-    }
 }
 
 #[derive(Default)]
@@ -64,7 +56,7 @@ impl Tally {
                     self.markers += 1;
                     continue;
                 };
-                self.dtype = Some(widen(self.dtype.unwrap_or(dtype), dtype));
+                self.dtype = Some(widen_dtype(self.dtype.unwrap_or(dtype), dtype));
             }
             self.values += 1;
         }

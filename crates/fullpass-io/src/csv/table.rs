@@ -62,7 +62,7 @@ impl<'a> Table<'a> {
             true => is_narrow && is_prose && header.filled > 2,
             false => header.follows_gap || is_narrow && (is_prose || below.iter().any(has_number)),
         };
-        is_title.then_some(index)
+        (is_title && width > 1).then_some(index)
     }
 }
 

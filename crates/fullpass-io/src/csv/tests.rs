@@ -294,7 +294,7 @@ proptest! {
     #[test]
     fn numbers_have_the_bits_that_rust_gives_them(
         numbers in prop::collection::vec(
-            ("-?[0-9]{1,18}", "[-+]?[0-9]{1,10}(\\.[0-9]{0,12})?(e-?[0-9]|){1}"),
+            ("-?[0-9]{1,18}", "[-+]?[0-9]{1,10}(\\.[0-9]{0,12})?(e-?[0-9])?"),
             50,
         ),
     ) {
