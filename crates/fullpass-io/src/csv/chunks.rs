@@ -11,9 +11,6 @@ use fullpass_core::{Error, ErrorKind, Result, error, quoted};
 use super::dialect::Dialect;
 use super::scan::Scanner;
 
-/// The longest record. Without a limit, one unclosed quote would draw a whole file into memory.
-pub(super) const MAX_RECORD_BYTES: usize = 64 << 20;
-
 /// The text of a file, decompressed if need be, from a record's start onwards.
 pub(super) struct Text {
     file: Arc<File>,
@@ -22,6 +19,8 @@ pub(super) struct Text {
     pub pending: Vec<u8>,
     /// Whether nothing follows `pending`.
     pub is_complete: bool,
+    /// Without this limit, one unclosed quote would draw a whole file into memory.
+    pub max_record_bytes: usize,
     bytes_reported: u64,
 }
 
@@ -43,7 +42,14 @@ impl Text {
             [0x1f, 0x8b] => Box::new(MultiGzDecoder::new(file.clone())),
             _ => Box::new(file.clone()),
         };
-        Ok(Self { file, reader, pending: Vec::new(), is_complete: false, bytes_reported: 0 })
+        Ok(Self {
+            file,
+            reader,
+            pending: Vec::new(),
+            is_complete: false,
+            max_record_bytes: 64 << 20,
+            bytes_reported: 0,
+        })
     }
 
     /// Reads until `length` bytes are pending, or the file ends.
@@ -66,8 +72,10 @@ impl Text {
             }
             match last_edge(&self.pending[..length], dialect) {
                 Some(edge) => break (edge, false),
-                None if length < MAX_RECORD_BYTES => length = MAX_RECORD_BYTES.min(length * 2),
-                None => return Err(too_long(&self.pending)),
+                None if length < self.max_record_bytes => {
+                    length = self.max_record_bytes.min(length * 2)
+                }
+                None => return Err(too_long(&self.pending, length)),
             }
         };
         let rest = self.pending.split_off(edge);
@@ -108,8 +116,8 @@ pub(super) fn last_edge(text: &[u8], dialect: Dialect) -> Option<usize> {
     edge
 }
 
-fn too_long(record: &[u8]) -> Error {
-    let (start, limit) = (quoted(record), MAX_RECORD_BYTES >> 20);
+fn too_long(record: &[u8], limit: usize) -> Error {
+    let (start, limit) = (quoted(record), limit >> 20);
     error!(
         Data,
         "the record that starts {start} is past the limit of {limit} MiB; \

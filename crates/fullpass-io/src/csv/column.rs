@@ -54,12 +54,15 @@ impl<'a> Column<'a> {
         self.missing.resize(records.first_row + records.rows(), false);
         match self.ty.dtype.storage() {
             Storage::Bool => self.append_parsed(records, |_, _| None, |cell| cell.flag()),
+            Storage::Int if self.ty.dtype == DType::Int64 => {
+                self.append_parsed(records, digits::integer, |cell| cell.integer())
+            }
             Storage::Int => {
                 let (min, max) = self.ty.dtype.integer_range().into_inner();
                 let fits = move |value: &i64| (min..=max).contains(value);
                 self.append_parsed(
                     records,
-                    |text, field| digits::integer(text, field).filter(fits),
+                    move |text, field| digits::integer(text, field).filter(fits),
                     |cell| cell.integer().filter(fits),
                 )
             }
@@ -76,7 +79,7 @@ impl<'a> Column<'a> {
         match records.dialect.decimal_mark {
             Some(mark) => self.append_parsed(
                 records,
-                |text, field| digits::decimal::<F>(text, field, mark),
+                move |text, field| digits::decimal::<F>(text, field, mark),
                 |cell| cell.float(),
             ),
             None => self.append_parsed(records, |_, _| None, |cell| cell.float::<F>()),
@@ -158,6 +161,7 @@ fn reserve_for_chunk<T>(buffer: &mut Vec<T>, length: usize, records: &Records<'_
     }
 }
 
+#[cold]
 #[inline(never)]
 fn parse<T>(
     field: &[u8],

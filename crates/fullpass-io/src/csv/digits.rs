@@ -8,10 +8,12 @@ use std::ops::Range;
 
 /// A one in each byte.
 const BYTES: u64 = u64::MAX / 0xff;
-const MAX_DIGITS: usize = 16;
-const POWERS_OF_TEN: [u64; MAX_DIGITS] = {
-    let (mut powers, mut exponent) = ([1; MAX_DIGITS], 1);
-    while exponent < MAX_DIGITS {
+const ZEROS: u64 = BYTES * b'0' as u64;
+/// The most digits that are sure to be exact in an `f64`.
+const MAX_DIGITS: usize = 15;
+const POWERS_OF_TEN: [i64; MAX_DIGITS + 1] = {
+    let (mut powers, mut exponent) = ([1; MAX_DIGITS + 1], 1);
+    while exponent <= MAX_DIGITS {
         powers[exponent] = powers[exponent - 1] * 10;
         exponent += 1;
     }
@@ -40,85 +42,99 @@ impl Float for f32 {
     }
 }
 
-/// An integer of up to 16 digits with no leading zero.
+/// An integer of up to 15 digits with no leading zero.
 #[inline(always)]
 pub(super) fn integer(text: &[u8], field: Range<usize>) -> Option<i64> {
-    let (is_negative, bytes, length) = unsigned(text, field)?;
-    if (bytes[0] == b'0') & (length > 1) {
-        return None;
+    match magnitude(text, field.clone()) {
+        None if text.get(field.start) == Some(&b'-') => {
+            Some(-magnitude(text, field.start + 1..field.end)?)
+        }
+        unsigned => unsigned,
     }
-    let magnitude = digits(word(bytes, 0), word(bytes, 8), length)? as i64;
-    Some(if is_negative { -magnitude } else { magnitude })
+}
+
+#[inline(always)]
+fn magnitude(text: &[u8], field: Range<usize>) -> Option<i64> {
+    let (bytes, count) = (window(text, field.start)?, field.end.wrapping_sub(field.start));
+    let value = digits(word(bytes, 0), || word(bytes, 8), count)?;
+    // A smaller value has a leading zero. Clearing the low bit lets 0 itself through.
+    (value >= POWERS_OF_TEN[count - 1] & !1).then_some(value)
 }
 
 /// A number such as `12` or `-0.25`, with `mark` before any fraction and no leading zero.
 #[inline(always)]
 pub(super) fn decimal<F: Float>(text: &[u8], field: Range<usize>, mark: u8) -> Option<F> {
-    let (is_negative, bytes, length) = unsigned(text, field.clone())?;
+    let is_negative = *text.get(field.start)? == b'-';
+    let start = field.start + usize::from(is_negative);
+    let (bytes, length) = (window(text, start)?, field.end.wrapping_sub(start));
     let first = word(bytes, 0);
-    let differences = first ^ (BYTES * u64::from(mark));
-    let marks = differences.wrapping_sub(BYTES) & !differences & (BYTES * 0x80);
-    let mark_position = marks.trailing_zeros() as usize / 8;
-    let has_mark = (marks != 0) & (mark_position < length);
-    let whole_digits = if has_mark { mark_position } else { length };
-    if (whole_digits == 0) | (bytes[0] == b'0') & (whole_digits > 1) {
+    // The first byte that is no digit must be the mark, or else the end of the field.
+    let others = non_digits(first);
+    let whole_digits = others.trailing_zeros() as usize / 8;
+    let has_mark = bytes[whole_digits] == mark;
+    if bytes[0] == b'0' && bytes[1].is_ascii_digit() {
         return None;
     }
-    let count = length - usize::from(has_mark);
-    if count >= MAX_DIGITS {
-        let is_plain = has_mark && bytes[0].is_ascii_digit();
-        return is_plain.then(|| finite(&text[field]))?;
+    if !has_mark & (whole_digits != length) {
+        return F::narrow(integer(text, field)? as f64);
+    }
+    let count = length.wrapping_sub(usize::from(has_mark));
+    if count > MAX_DIGITS {
+        return finite(&text[field]);
     }
     // Closes the gap that the mark leaves among the digits.
-    let before_mark = ((marks & marks.wrapping_neg()) >> 7).wrapping_sub(1);
-    let first = first & before_mark | word(bytes, 1) & !before_mark;
-    let mantissa = digits(first, word(bytes, 8 + usize::from(has_mark)), count)?;
-    // Both are below 2^53 and so exact, which makes the quotient correctly rounded.
-    let magnitude = mantissa as i64 as f64 / POWERS_OF_TEN[count - whole_digits] as i64 as f64;
+    let whole = ((others & others.wrapping_neg()) >> 7).wrapping_sub(1);
+    let mantissa = digits(first & whole | word(bytes, 1) & !whole, || word(bytes, 9), count)?;
+    // Both are exact, which makes the quotient correctly rounded.
+    let magnitude = mantissa as f64 / *POWERS_OF_TEN.get(count.wrapping_sub(whole_digits))? as f64;
     F::narrow(f64::from_bits(magnitude.to_bits() | u64::from(is_negative) << 63))
 }
 
 /// A number of any length, as Rust spells it, unless it is too large for the type.
+#[inline(never)]
 pub(super) fn finite<F: Float>(text: &[u8]) -> Option<F> {
     fast_float2::parse(text).ok().filter(|&value: &F| Into::<f64>::into(value).is_finite())
 }
 
-/// Whether the field has a minus sign, the bytes after that, and how many of them are the field's.
 #[inline(always)]
-fn unsigned(text: &[u8], field: Range<usize>) -> Option<(bool, &[u8; 17], usize)> {
-    let bytes = text.get(field.start..field.start + 18)?;
-    let is_negative = bytes[0] == b'-';
-    let sign = usize::from(is_negative);
-    Some((is_negative, bytes[sign..].first_chunk()?, (field.end - field.start).checked_sub(sign)?))
+fn window(text: &[u8], start: usize) -> Option<&[u8; 17]> {
+    text.get(start..start + 17)?.first_chunk()
 }
 
+/// Eight bytes, in which each digit has become its value.
 #[inline(always)]
 fn word(bytes: &[u8; 17], start: usize) -> u64 {
     let mut word = [0; 8];
     word.copy_from_slice(&bytes[start..start + 8]);
-    u64::from_le_bytes(word)
+    u64::from_le_bytes(word) ^ ZEROS
+}
+
+/// The top bit of the first byte that is not a digit, and perhaps of later ones.
+#[inline(always)]
+fn non_digits(word: u64) -> u64 {
+    (word.wrapping_add(BYTES * (0x80 - 10)) | word) & (BYTES * 0x80)
 }
 
 /// The number in the first `count` bytes of two words.
 #[inline(always)]
-fn digits(first: u64, second: u64, count: usize) -> Option<u64> {
+fn digits(first: u64, second: impl Fn() -> u64, count: usize) -> Option<i64> {
     match count {
         1..=8 => word_digits(first, count),
         9..=MAX_DIGITS => Some(
-            word_digits(first, 8)? * POWERS_OF_TEN[count - 8] + word_digits(second, count - 8)?,
+            word_digits(first, 8)? * POWERS_OF_TEN[count - 8] + word_digits(second(), count - 8)?,
         ),
         _ => None,
     }
 }
 
 #[inline(always)]
-fn word_digits(word: u64, count: usize) -> Option<u64> {
+fn word_digits(word: u64, count: usize) -> Option<i64> {
     // The shift drops what follows the digits and puts zeros before them.
-    let digits = (word ^ (BYTES * u64::from(b'0'))) << (64 - 8 * count);
-    if (digits.wrapping_add(BYTES * (0x80 - 10)) | digits) & (BYTES * 0x80) != 0 {
+    let digits = word << (64 - 8 * count);
+    if non_digits(digits) != 0 {
         return None;
     }
     let twos = (digits.wrapping_mul((10 << 8) + 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = (twos.wrapping_mul((100 << 16) + 1) >> 16) & 0x0000_ffff_0000_ffff;
-    Some(fours.wrapping_mul((10_000 << 32) + 1) >> 32)
+    Some((fours.wrapping_mul((10_000 << 32) + 1) >> 32) as i64)
 }

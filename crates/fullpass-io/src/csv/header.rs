@@ -101,7 +101,7 @@ fn declared_delimiter(text: &[u8]) -> (Option<u8>, &[u8]) {
     match text {
         [b's', b'e', b'p', b'=', delimiter, rest @ ..]
         | [b'"', b's', b'e', b'p', b'=', delimiter, b'"', rest @ ..]
-            if (delimiter.is_ascii_punctuation() && *delimiter != b'"' || *delimiter == b'\t')
+            if b",;:|\t^~".contains(delimiter)
                 && rest.first().is_some_and(|&byte| is_line_end(byte)) =>
         {
             (Some(*delimiter), rest)

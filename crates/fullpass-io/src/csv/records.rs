@@ -23,47 +23,39 @@ pub(super) struct Records<'a> {
     pub first_row: usize,
     /// Where the next block starts.
     pub position: usize,
-    /// The position before each record, wrapping at zero, as if a delimiter stood there.
-    befores: Vec<u32>,
-    /// The `width - 1` delimiters of each record, then leftovers.
+    /// For each record, the position before it (wrapping at zero), of its delimiters, and after it.
+    bounds: Vec<u32>,
     delimiters: Vec<u32>,
-    /// The position after each record.
-    ends: Vec<u32>,
     line_ends: Vec<usize>,
 }
 
 impl<'a> Records<'a> {
     /// Stands before the first block of `text`, whose records should have `width` fields.
     pub fn new(text: &'a [u8], dialect: Dialect, width: usize) -> Self {
-        let (befores, delimiters, ends, line_ends) = Default::default();
+        let (bounds, delimiters, line_ends) = Default::default();
         let (first_row, position) = (0, 0);
-        Self { text, dialect, width, first_row, position, befores, delimiters, ends, line_ends }
+        Self { text, dialect, width, first_row, position, bounds, delimiters, line_ends }
     }
 
     /// The number of records in this block.
     pub fn rows(&self) -> usize {
-        self.ends.len()
+        self.bounds.len() / (self.width + 1)
     }
 
     /// Where field `column` lies in each record of this block.
     #[inline]
     pub fn column(&self, column: usize) -> impl Iterator<Item = Range<usize>> {
-        let delimiters = |nth: usize| (&self.delimiters[nth..], self.width - 1);
-        let (befores, before_step) =
-            column.checked_sub(1).map_or((&self.befores[..], 1), delimiters);
-        let (ends, end_step) =
-            if column + 1 == self.width { (&self.ends[..], 1) } else { delimiters(column) };
-        (0..self.rows()).map(move |row| {
-            befores[row * before_step].wrapping_add(1) as usize..ends[row * end_step] as usize
-        })
+        // Checked here so that it is not checked for each record.
+        assert!(column < self.width && self.width < u32::MAX as usize);
+        let records = self.bounds.chunks_exact(self.width + 1);
+        records.map(move |at| at[column].wrapping_add(1) as usize..at[column + 1] as usize)
     }
 
     /// Moves to the next block that has records. Returns false if there is none.
     pub fn advance(&mut self) -> Result<bool> {
         self.first_row += self.rows();
-        self.befores.clear();
-        self.ends.clear();
-        while self.ends.is_empty() && self.position < self.text.len() {
+        self.bounds.clear();
+        while self.bounds.is_empty() && self.position < self.text.len() {
             let mut scanner = Scanner::new(self.text, self.position, self.dialect);
             let (delimiter_count, is_last) = self.find_separators(&mut scanner);
             if is_last && !scanner.is_in_quotes() {
@@ -74,7 +66,7 @@ impl<'a> Records<'a> {
                 return Err(self.bad_record("a quote is never closed"));
             }
         }
-        Ok(!self.ends.is_empty())
+        Ok(!self.bounds.is_empty())
     }
 
     /// Returns the number of delimiters found, and whether the text ended.
@@ -125,8 +117,9 @@ impl<'a> Records<'a> {
                 Some((own, rest))
                     if own.last().is_none_or(is_within) && !rest.first().is_some_and(is_within) =>
                 {
-                    self.befores.push((start as u32).wrapping_sub(1));
-                    self.ends.push(end as u32);
+                    self.bounds.push((start as u32).wrapping_sub(1));
+                    self.bounds.extend_from_slice(own);
+                    self.bounds.push(end as u32);
                     delimiters = rest;
                 }
                 _ => {

@@ -230,8 +230,35 @@ fn says_what_is_wrong_with_a_file() {
 
 #[test]
 fn a_record_has_a_longest_length() {
-    let file = file(format!("a,b\n1,2\n3,{}", "x".repeat(chunks::MAX_RECORD_BYTES)));
-    file.check_error("a:int64", ErrorKind::Data, "record 2: the record that starts \"3,xx");
+    let file = file(format!("a,b\n1,2\n3,\"{}", "x\n".repeat(HEAD_BYTES)));
+    let (header, mut text) = file.input.open().unwrap();
+    text.max_record_bytes = 1 << 20;
+    let chunks: Vec<_> = text.chunks(1000, header.dialect).collect();
+    let [Ok(first), Err(error)] = &chunks[..] else { panic!("expected a chunk, then an error") };
+    assert_eq!(first.text, b"1,2\n");
+    assert!(error.message().contains("past the limit of 1 MiB"));
+}
+
+#[test]
+fn the_quick_paths_never_disagree_with_the_rules() {
+    let dialect = dialect::Dialect { delimiter: b',', is_spaced: false, decimal_mark: Some(b'.') };
+    let parts = ["", "-", "+", ".", "0", "7", "1234567", "e", " ", "é", ":", "/"];
+    let mut quick = 0;
+    for index in 0..parts.len().pow(4) {
+        let part = |place| parts[index / parts.len().pow(place) % parts.len()];
+        let field: String = (0..4).map(part).collect();
+        let text = format!("{field},1.5,2,3,4,5,6,7,8,9");
+        let cell = cell::Cell::new(field.as_bytes(), dialect);
+        if let Some(integer) = digits::integer(text.as_bytes(), 0..field.len()) {
+            assert_eq!((Ok(integer), cell.dtype()), (field.parse(), Some(DType::Int64)), "{field}");
+        }
+        if let Some(float) = digits::decimal::<f64>(text.as_bytes(), 0..field.len(), b'.') {
+            assert_eq!(Ok(float.to_bits()), field.parse().map(f64::to_bits), "{field}");
+            assert!(cell.dtype().is_some_and(DType::is_numeric), "{field}");
+            quick += 1;
+        }
+    }
+    assert!(quick > 0);
 }
 
 #[test]
