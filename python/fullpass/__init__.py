@@ -3,6 +3,10 @@
 from fullpass._column import (
     Column as Column,
 )
+from fullpass._analyze import analyze as analyze, explain as explain
+from fullpass._dataset import Dataset as Dataset, read as read
+from fullpass._explanation import Explanation as Explanation
+from fullpass._fitted import FittedTransform as FittedTransform, load as load
 from fullpass._errors import (
     DataError as DataError,
     DataWarning as DataWarning,

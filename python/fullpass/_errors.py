@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import sys
+import warnings
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
 
@@ -54,6 +56,14 @@ class DataWarning(UserWarning):
 def is_users(filename: str) -> bool:
     """Whether code in this file is the user's rather than ours or the import system's."""
     return not filename.startswith((_PACKAGE, "<frozen "))
+
+
+def warn(message: str) -> None:
+    """Issues a `DataWarning` against the nearest line of the user's code."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and not is_users(frame.f_code.co_filename):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, DataWarning, stacklevel=level)
 
 
 def describe(error: BaseException) -> str:

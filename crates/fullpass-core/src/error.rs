@@ -131,6 +131,12 @@ impl Error {
         self
     }
 
+    /// Adds a line to the message.
+    pub fn with_note(mut self, note: &str) -> Self {
+        self.0.message += &format!("\n  {note}");
+        self
+    }
+
     /// Names the user's line, unless one is named already.
     pub fn traced_at(mut self, origin: Option<&Origin>) -> Self {
         self.0.origin = self.0.origin.take().or_else(|| origin.cloned());

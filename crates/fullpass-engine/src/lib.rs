@@ -1,1 +1,55 @@
 //! The passes over datasets that fit and apply a fullpass transform.
+//!
+//! Everything that reads data is a [`scan`](scan::Scan): pieces of the inputs are decoded and
+//! processed on any thread, and their results are consumed in input order. Fitting, writing,
+//! streaming and surveying differ only in what they do with a piece.
+
+mod dataset;
+mod fit;
+mod function;
+mod inference;
+mod job;
+mod merge_tree;
+mod monitor;
+mod reading;
+mod scan;
+mod staging;
+mod stream;
+mod write;
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+pub use dataset::Dataset;
+use fullpass_core::{Result, error};
+pub use function::{Dialect, Inputs, Preprocessing, explain};
+pub use job::{Destination, Job, Report, Split, save};
+pub use monitor::Monitor;
+pub use stream::{BatchStream, transform_batch};
+pub use write::Format;
+
+/// The threads that do a job, and whoever watches it.
+#[derive(Clone)]
+pub struct Engine {
+    pool: Arc<rayon::ThreadPool>,
+    monitor: Arc<dyn Monitor>,
+}
+
+impl Engine {
+    /// An engine with this many threads; by default, one for each core. The number of threads
+    /// never changes a result.
+    pub fn new(threads: Option<NonZeroUsize>) -> Result<Self> {
+        let threads = threads.or_else(|| std::thread::available_parallelism().ok());
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.map_or(1, NonZeroUsize::get))
+            .thread_name(|index| format!("fullpass-{index}"))
+            .build()
+            .map_err(|cause| error!(Usage, "cannot start the threads: {cause}"))?;
+        Ok(Self { pool: Arc::new(pool), monitor: Arc::new(monitor::Silent) })
+    }
+
+    /// The same engine, reporting to `monitor`.
+    pub fn with_monitor(self, monitor: impl Monitor + 'static) -> Self {
+        Self { monitor: Arc::new(monitor), ..self }
+    }
+}

@@ -1,10 +1,14 @@
 //! The extension module `fullpass._native`. It converts and nothing else; `_native.pyi` beside the
 //! Python package describes it.
 
+mod data;
+mod engine;
 mod error;
 mod expr;
+mod fitted;
 mod functions;
 mod pipeline;
+mod tracer;
 mod value;
 
 use pyo3::prelude::*;
@@ -15,9 +19,15 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[pymodule]
 mod _native {
     #[pymodule_export]
+    use crate::data::{PyData, PySchema};
+    #[pymodule_export]
+    use crate::engine::{analyze, explain, main};
+    #[pymodule_export]
     use crate::error::no_such;
     #[pymodule_export]
     use crate::expr::PyExpr;
+    #[pymodule_export]
+    use crate::fitted::PyFitted;
     #[pymodule_export]
     use crate::functions::call;
     #[pymodule_export]

@@ -1,1 +1,42 @@
-//! Feature preprocessing that is fitted over a dataset and applied identically in training and serving.
+//! Feature preprocessing that is written once, fitted over a whole dataset, and applied
+//! identically in training and serving.
+//!
+//! A preprocessing function turns [`Inputs`] into a [`Pipeline`], using [`functions`]. An
+//! [`Engine`] fits it on a [`Dataset`], and the [`FittedTransform`] that results is a pure
+//! function of one row.
+//!
+//! ```
+//! use fullpass::functions::scale_to_0_1;
+//! use fullpass::{Dataset, Engine, Inputs, Pipeline, Result, Value};
+//!
+//! fn preprocessing(inputs: &Inputs) -> Result<Pipeline> {
+//!     let mut pipeline = Pipeline::default();
+//!     pipeline.output("fare", &scale_to_0_1(&inputs.get("fare")?)?)?;
+//!     Ok(pipeline)
+//! }
+//!
+//! # let folder = tempfile::tempdir().unwrap();
+//! # let path = folder.path().join("trips.csv").display().to_string();
+//! # std::fs::write(&path, "fare\n4\n12\n").unwrap();
+//! let fitted = Engine::new(None)?.analyze(&preprocessing, &Dataset::open([path])?, None)?;
+//! let mut server = fitted.row_transformer();
+//! let row: Vec<_> = server.transform(&[("fare", 6.into())])?.collect();
+//! assert_eq!(row, [("fare", Value::Float(0.25))]);
+//! # Ok::<(), fullpass::Error>(())
+//! ```
+
+#[doc(hidden)]
+pub mod cli;
+pub mod functions;
+mod terminal;
+
+pub use fullpass_core::{
+    AnalyzerSummary, DType, Dim, Error, ErrorKind, Explanation, Expr, Field, FittedTransform,
+    Layout, Output, PassSummary, Pipeline, Result, RowTransformer, Type, Value,
+};
+pub use fullpass_engine::{
+    BatchStream, Dataset, Destination, Dialect, Engine, Format, Inputs, Job, Monitor,
+    Preprocessing, Report, Split, explain, save, transform_batch,
+};
+pub use fullpass_io::Schema;
+pub use terminal::ProgressBar;

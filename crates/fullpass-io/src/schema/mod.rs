@@ -9,7 +9,7 @@ mod spelling;
 mod text_format;
 mod transformed;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use fullpass_core::{Error, Field, Result, Type};
@@ -55,6 +55,13 @@ impl Schema {
     /// The schema in protobuf's text format.
     pub fn to_text(&self) -> String {
         self.message.to_string()
+    }
+
+    /// The name of every raw column, whether or not it can be read.
+    #[doc(hidden)]
+    pub fn column_names(&self) -> BTreeSet<String> {
+        let declared = self.declared.columns.iter().filter_map(|column| column.path.last());
+        declared.chain(self.unsupported.iter().map(|(name, _)| name)).cloned().collect()
     }
 
     fn new(message: Message) -> Result<Self> {

@@ -1,0 +1,67 @@
+//! A preprocessing function, as the engine sees it.
+
+use fullpass_core::{Error, Explanation, Expr, Pipeline, Result, bail, no_such};
+use fullpass_io::{Feature, Schema};
+
+/// Which conventions a function expects of a schema that is inferred for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// Every column is optional, and has the type that the file gives it.
+    Native,
+    /// The schema that TFX would infer, in which a column that is never missing is dense.
+    TensorFlow,
+}
+
+/// Builds a [`Pipeline`] from a dataset's columns. Any `Fn(&Inputs) -> Result<Pipeline>` is one.
+///
+/// It is called before any value is computed, and again if an inferred type has to widen.
+pub trait Preprocessing {
+    /// Says what to compute from `inputs`.
+    fn trace(&self, inputs: &Inputs) -> Result<Pipeline>;
+
+    /// The conventions that the function expects.
+    fn dialect(&self) -> Dialect {
+        Dialect::Native
+    }
+}
+
+impl<F: Fn(&Inputs) -> Result<Pipeline>> Preprocessing for F {
+    fn trace(&self, inputs: &Inputs) -> Result<Pipeline> {
+        self(inputs)
+    }
+}
+
+/// The columns that a schema offers to a preprocessing function.
+pub struct Inputs(Vec<(String, Result<Feature>)>);
+
+impl Inputs {
+    #[doc(hidden)]
+    pub fn of(schema: &Schema) -> Self {
+        Self(schema.features())
+    }
+
+    /// The column called `name`.
+    pub fn get(&self, name: &str) -> Result<Expr> {
+        match self.0.iter().find(|(known, _)| known == name) {
+            Some((_, Ok(feature))) => Ok(feature.expr.clone()),
+            Some((_, Err(error))) => Err(Error::new(error.kind(), error.message()).in_column(name)),
+            None => bail!(Graph, "{}", no_such("column", name, self.names())),
+        }
+    }
+
+    /// The name of every column.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(name, _)| name.as_str())
+    }
+
+    #[doc(hidden)]
+    pub fn features(&self) -> &[(String, Result<Feature>)] {
+        &self.0
+    }
+}
+
+/// Describes the passes, analyzers and outputs of `function`, without reading any data.
+pub fn explain(function: &dyn Preprocessing, schema: &Schema) -> Result<Explanation> {
+    function.trace(&Inputs::of(schema))?.explain()
+}

@@ -1,0 +1,142 @@
+//! Choosing the schema of a job, and starting again when the data shows a guess to be wrong.
+
+use std::sync::Arc;
+
+use fullpass_core::{ErrorKind, Pipeline, Result, catch_panic};
+use fullpass_io::{Input, Nesting, Pieces, Schema, Survey};
+use rayon::prelude::*;
+
+use crate::reading::Reading;
+use crate::scan::{Scan, located};
+use crate::{Dataset, Dialect, Engine, Inputs, Preprocessing};
+
+/// The most files that a first guess at the types looks into.
+const SAMPLED_FILES: usize = 32;
+
+impl Engine {
+    /// The schema that every record of `data` fits.
+    pub fn infer_schema(&self, data: &Dataset, dialect: Dialect) -> Result<Schema> {
+        let survey = self.survey(data)?;
+        Ok(match dialect {
+            Dialect::Native => Schema::infer(&survey),
+            Dialect::TensorFlow => Schema::infer_as_tfx(&survey),
+        })
+    }
+
+    /// Traces `function` and runs `attempt`. If a value then contradicts a type that was only a
+    /// guess, it surveys all the data and tries once more, so there is at most one restart.
+    pub(crate) fn with_schema<T>(
+        &self,
+        function: &dyn Preprocessing,
+        data: &Dataset,
+        given: Option<&Schema>,
+        attempt: impl Fn(&Schema, Pipeline, &Reading<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let trace = |schema: &Schema| function.trace(&Inputs::of(schema));
+        let run = |schema: &Schema, pipeline: Pipeline, is_guess| {
+            let reading = Reading::new(&data.inputs, pipeline.inputs(), is_guess);
+            attempt(schema, pipeline, &reading)
+        };
+        let run_with = |schema: &Schema| run(schema, trace(schema)?, false);
+
+        let dialect = function.dialect();
+        let (first, result) = match (given, dialect) {
+            (Some(schema), Dialect::Native) => return run_with(schema),
+            (Some(schema), Dialect::TensorFlow) => (schema.clone(), run_with(schema)),
+            // Whether a column is ever missing decides its class of tensor, so no guess will do.
+            (None, Dialect::TensorFlow) => return run_with(&self.infer_schema(data, dialect)?),
+            (None, Dialect::Native) => {
+                let sample = self.sample(data)?;
+                let schema = Schema::infer(&sample);
+                let traced = trace(&schema);
+                if sample.is_guess && is_too_little(&sample, traced.as_ref().ok()) {
+                    return run_with(&self.infer_schema(data, dialect)?);
+                }
+                let result = run(&schema, traced?, sample.is_guess);
+                (schema, result)
+            }
+        };
+        let mismatch = match result {
+            Err(error) if error.kind() == ErrorKind::Mismatch => error,
+            other => return other,
+        };
+        // tf.Transform takes a list where the schema's value_count promises at most one value.
+        let wider = match (self.survey(data), given) {
+            (Ok(survey), Some(schema)) => schema.widen_lists(&survey),
+            (Ok(survey), None) => Schema::infer(&survey),
+            (Err(error), _) if error.kind() == ErrorKind::Interrupted => return Err(error),
+            (Err(_), _) => return Err(mismatch),
+        };
+        if wider == first {
+            return Err(mismatch);
+        }
+        match trace(&wider) {
+            Ok(pipeline) => run(&wider, pipeline, false),
+            // The value that forced a type the function cannot take is the thing to look at.
+            Err(error) => Err(mismatch.with_note(&format!("and with a wider type: {error}"))),
+        }
+    }
+
+    fn sample(&self, data: &Dataset) -> Result<Survey> {
+        let step = data.inputs.len().div_ceil(SAMPLED_FILES).max(1);
+        let sampled = data.inputs.par_iter().step_by(step);
+        let sample =
+            |input: &Arc<dyn Input>| catch_panic(|| input.sample()).map_err(|e| located(e, input));
+        let samples: Vec<Result<Survey>> = self.pool.install(|| sampled.map(sample).collect());
+        let mut all = Survey::default();
+        for sample in samples {
+            all.merge(sample?);
+        }
+        all.is_guess |= step > 1;
+        Ok(all)
+    }
+
+    fn survey(&self, data: &Dataset) -> Result<Survey> {
+        let mut all = Survey::default();
+        self.scan("inferring types", &data.inputs, &SurveyScan(&data.inputs), |survey| {
+            all.merge(survey);
+            Ok(())
+        })?;
+        Ok(all)
+    }
+}
+
+/// Whether the function's fate rests on what the sample did not show: the type of a column with
+/// no values, or, if tracing failed, a feature that only later tf.Examples may have.
+fn is_too_little(sample: &Survey, traced: Option<&Pipeline>) -> bool {
+    let used = traced.map(Pipeline::inputs);
+    sample.columns.iter().any(|column| match &used {
+        Some(used) => column.dtype.is_none() && used.iter().any(|field| field.name == column.name),
+        None => column.dtype.is_none() || column.nesting == Nesting::Feature,
+    })
+}
+
+struct SurveyScan<'a>(&'a [Arc<dyn Input>]);
+
+impl Scan for SurveyScan<'_> {
+    type Piece = Survey;
+    type Item = Survey;
+    type Sink = Survey;
+    type Done = Survey;
+
+    fn open(&self, file: usize) -> Result<Pieces<Survey>> {
+        self.0[file].survey()
+    }
+
+    fn process(&self, survey: Survey) -> Result<(u64, Survey)> {
+        Ok((survey.rows, survey))
+    }
+
+    fn begin(&self, _: usize) -> Result<Survey> {
+        Ok(Survey::default())
+    }
+
+    fn consume(&self, all: &mut Survey, survey: Survey) -> Result<()> {
+        all.merge(survey);
+        Ok(())
+    }
+
+    fn end(&self, all: Survey) -> Result<Survey> {
+        Ok(all)
+    }
+}

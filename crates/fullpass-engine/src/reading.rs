@@ -1,0 +1,141 @@
+//! The decoded columns of a job's inputs, kept between passes while they fit.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use fullpass_core::{Batch, Field, Program, Result, Tensor, Workspace};
+use fullpass_io::{Input, Piece, Pieces};
+
+/// The most decoded data that a job keeps, so as not to parse it again.
+const KEPT_BYTES: usize = 512 << 20;
+
+/// Some rows of at least the columns that a pass asked for.
+#[derive(Clone)]
+pub struct Rows {
+    batch: Arc<Batch>,
+    /// In order of name.
+    fields: Arc<[Field]>,
+}
+
+impl Rows {
+    pub fn count(&self) -> usize {
+        self.batch.rows
+    }
+
+    /// Runs `program` on these rows, and hands its outputs to `take`.
+    pub fn compute<T>(
+        &self,
+        program: &Program,
+        take: impl FnOnce(&[&Tensor]) -> Result<T>,
+    ) -> Result<T> {
+        let column = |input: usize| {
+            let name = &program.inputs()[input].name;
+            &self.batch.columns[self.fields.partition_point(|field| field.name < *name)]
+        };
+        let mut workspace = Workspace::default();
+        take(&program.run(&mut workspace, self.count(), column)?.collect::<Vec<_>>())
+    }
+}
+
+/// How one attempt at a job reads its inputs.
+pub struct Reading<'a> {
+    inputs: &'a [Arc<dyn Input>],
+    /// Every column that any pass needs.
+    all_fields: Arc<[Field]>,
+    /// Whether the types come from a sample, so that every value has yet to be checked.
+    is_guess: bool,
+    kept: Vec<Arc<Mutex<Kept>>>,
+    room: Arc<AtomicUsize>,
+}
+
+/// What is kept of one file: all of it, or nothing.
+enum Kept {
+    Unread,
+    Pieces(BTreeMap<usize, (u64, Rows)>),
+    Nothing,
+}
+
+/// Whether the inputs will be read again after this pass.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Afterwards {
+    ReadAgain,
+    Done,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(inputs: &'a [Arc<dyn Input>], all_fields: Vec<Field>, is_guess: bool) -> Self {
+        let kept = inputs.iter().map(|_| Arc::new(Mutex::new(Kept::Unread))).collect();
+        let room = Arc::new(AtomicUsize::new(KEPT_BYTES));
+        Self { inputs, all_fields: all_fields.into(), is_guess, kept, room }
+    }
+
+    pub fn inputs(&self) -> &'a [Arc<dyn Input>] {
+        self.inputs
+    }
+
+    pub fn is_guess(&self) -> bool {
+        self.is_guess
+    }
+
+    /// The pieces of input `file`, with at least the columns `fields`.
+    pub fn open(
+        &self,
+        file: usize,
+        fields: &[Field],
+        afterwards: Afterwards,
+    ) -> Result<Pieces<Rows>> {
+        let (input, mut kept) = (&self.inputs[file], lock(&self.kept[file]));
+        let is_first_read = match std::mem::replace(&mut *kept, Kept::Nothing) {
+            Kept::Pieces(pieces) => {
+                if afterwards == Afterwards::ReadAgain {
+                    *kept = Kept::Pieces(pieces.clone());
+                }
+                let piece = |(size, rows)| Ok(Piece { size, decode: Box::new(|| Ok(rows)) });
+                return Ok(Box::new(pieces.into_values().map(piece)));
+            }
+            other => matches!(other, Kept::Unread),
+        };
+        let is_worth_keeping =
+            input.name().is_some() && input.size() <= self.room.load(Relaxed) as u64;
+        let keeps = is_first_read && is_worth_keeping && afterwards == Afterwards::ReadAgain;
+        let checks = is_first_read && self.is_guess;
+        let fields = if keeps || checks { self.all_fields.clone() } else { fields.into() };
+        let pieces =
+            if checks { input.read_guessed(fields.clone()) } else { input.read(fields.clone()) }?;
+
+        let keeper = keeps.then(|| {
+            *kept = Kept::Pieces(BTreeMap::new());
+            (self.kept[file].clone(), self.room.clone())
+        });
+        Ok(Box::new(pieces.enumerate().map(move |(index, piece)| {
+            let (Piece { size, decode }, fields, keeper) = (piece?, fields.clone(), keeper.clone());
+            let decode = move || {
+                let rows = Rows { batch: Arc::new(decode()?), fields };
+                if let Some((kept, room)) = keeper {
+                    lock(&kept).keep(index, size, &rows, &room);
+                }
+                Ok(rows)
+            };
+            Ok(Piece { size, decode: Box::new(decode) })
+        })))
+    }
+}
+
+impl Kept {
+    fn keep(&mut self, index: usize, size: u64, rows: &Rows, room: &AtomicUsize) {
+        let Self::Pieces(pieces) = self else { return };
+        if room.try_update(Relaxed, Relaxed, |left| left.checked_sub(rows.batch.memory())).is_ok() {
+            pieces.insert(index, (size, rows.clone()));
+        } else {
+            // Later files would fare no better, and trying costs them their column pruning.
+            room.store(0, Relaxed);
+            *self = Self::Nothing;
+        }
+    }
+}
+
+/// A worker that panicked has already failed the job, so what it left does not matter.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,89 @@
+//! A fitted transform as a folder, with the schemas and vocabularies where TFX puts them.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+
+use fullpass_core::{
+    ASSETS_FOLDER, Error, FittedTransform, Node, Result, Strings, Values, VocabularyFile,
+    VocabularyFormat,
+};
+
+use crate::{Schema, write_gzip_records};
+
+/// Writes every file of `transform` into `folder`.
+pub fn write_graph_folder(transform: &FittedTransform, folder: &Path) -> Result<()> {
+    let assets = folder.join(ASSETS_FOLDER);
+    create_folder(&assets)?;
+    let mut asset_map = BTreeMap::new();
+    for (name, file) in transform.vocabularies() {
+        let (path, entries) = (assets.join(file.file_name(name)), entries(file)?);
+        match file.format {
+            VocabularyFormat::Text => write(&path, &lines(&entries))?,
+            VocabularyFormat::TfrecordGzip => write_gzip_records(&path, entries.iter())?,
+        }
+        asset_map.insert(name, file.file_name(name));
+    }
+
+    let (raw, transformed) = (folder.join("metadata"), folder.join("transformed_metadata"));
+    let schema = Schema::of_outputs(transform.outputs()).to_text();
+    for (folder, schema) in [(&raw, &transform.raw_schema().text), (&transformed, &schema)] {
+        create_folder(folder)?;
+        write(&folder.join("schema.pbtxt"), schema.as_bytes())?;
+    }
+    write(&transformed.join("asset_map"), serde_json::json!(asset_map).to_string().as_bytes())?;
+    transform.write_graph(folder)
+}
+
+/// Each token, after its score and a space if the file has scores.
+fn entries(file: &VocabularyFile) -> Result<Strings> {
+    let tokens = file.tokens.fitted_value()?;
+    let scores = file.scores.as_ref().map(Node::fitted_value).transpose()?;
+    let mut entries = Strings::default();
+    for index in 0..tokens.values.len() {
+        entries.push_with(|entry| {
+            if let Some(scores) = &scores {
+                spell(&scores.values, index, entry);
+                entry.push(b' ');
+            }
+            spell(&tokens.values, index, entry);
+        });
+    }
+    Ok(entries)
+}
+
+fn spell(values: &Values, index: usize, out: &mut Vec<u8>) {
+    let written = match values {
+        Values::Bytes(strings) => out.write_all(strings.get(index)),
+        Values::Bool(flags) => write!(out, "{}", flags[index]),
+        Values::Int(integers) => write!(out, "{}", integers[index]),
+        Values::F32(floats) => write!(out, "{:?}", floats[index]),
+        Values::F64(floats) => write!(out, "{:?}", floats[index]),
+    };
+    written.expect("writing to memory cannot fail");
+}
+
+/// A line break within a token is escaped, so that a token's line number is always its id.
+fn lines(entries: &Strings) -> Vec<u8> {
+    let mut text = Vec::with_capacity(entries.parts().1.len() + entries.len());
+    for entry in entries.iter() {
+        for &byte in entry {
+            match byte {
+                b'\n' => text.extend_from_slice(b"\\n"),
+                b'\r' => text.extend_from_slice(b"\\r"),
+                _ => text.push(byte),
+            }
+        }
+        text.push(b'\n');
+    }
+    text
+}
+
+fn create_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).map_err(|cause| Error::io(path, cause))
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    fs::write(path, bytes).map_err(|cause| Error::io(path, cause))
+}

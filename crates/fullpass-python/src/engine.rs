@@ -1,0 +1,96 @@
+//! Running the engine from Python: without the GIL, yet answering Ctrl-C.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::Arc;
+
+use fullpass::ProgressBar;
+use fullpass::cli::Host;
+use fullpass_core::{ErrorKind, Result, catch_panic, error};
+use fullpass_engine::{Engine, Monitor, Preprocessing};
+use pyo3::prelude::*;
+
+use crate::data::{PyData, PySchema};
+use crate::error::{from_exception, to_exception};
+use crate::fitted::{PyFitted, explanation};
+use crate::tracer::Tracer;
+
+/// The interpreter that the job was started from.
+struct Interpreter;
+
+fn in_python<T>(kind: ErrorKind, work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T> {
+    Python::attach(|py| work(py).map_err(|exception| from_exception(py, kind, exception)))
+}
+
+impl Monitor for Interpreter {
+    fn check(&self) -> Result<()> {
+        in_python(ErrorKind::Interrupted, |py| py.check_signals())
+    }
+
+    fn warn(&self, message: &str) -> Result<()> {
+        in_python(ErrorKind::Interrupted, |py| {
+            py.import("fullpass._errors")?.call_method1("warn", (message,)).map(drop)
+        })
+    }
+}
+
+impl Host for Interpreter {
+    fn load_module(
+        &self,
+        path: &Path,
+        custom_config: Option<&str>,
+    ) -> Result<Box<dyn Preprocessing>> {
+        in_python(ErrorKind::Graph, |py| {
+            let tracer =
+                py.import("fullpass._cli")?.call_method1("load_module", (path, custom_config))?;
+            Ok(Box::new(Tracer::new(tracer)?) as _)
+        })
+    }
+
+    fn check_interrupt(&self) -> Result<()> {
+        self.check()
+    }
+}
+
+/// An engine that shows progress, warns through `warnings`, and stops on Ctrl-C.
+pub fn engine(threads: Option<i64>) -> Result<Engine> {
+    let positive = |count: i64| {
+        let threads = usize::try_from(count).ok().and_then(NonZeroUsize::new);
+        threads.ok_or_else(|| error!(Usage, "threads must be at least 1, not {count}"))
+    };
+    Ok(Engine::new(threads.map(positive).transpose()?)?
+        .with_monitor(ProgressBar::around(Interpreter)))
+}
+
+/// Runs `work` while other Python threads go on, and raises its error.
+pub fn detached<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
+    py.detach(|| catch_panic(work)).map_err(|error| to_exception(py, &error))
+}
+
+/// Fits a traced function on `data`.
+#[pyfunction]
+pub fn analyze(
+    tracer: Bound<'_, PyAny>,
+    data: &PyData,
+    schema: Option<&PySchema>,
+    threads: Option<i64>,
+) -> PyResult<PyFitted> {
+    let (py, function) = (tracer.py(), Tracer::new(tracer)?);
+    let schema = schema.map(|schema| &schema.0);
+    let fitted = detached(py, || engine(threads)?.analyze(&function, &data.0, schema))?;
+    Ok(PyFitted::new(py, fitted))
+}
+
+/// Describes a function's fit without reading data, as text and as JSON.
+#[pyfunction]
+pub fn explain(tracer: Bound<'_, PyAny>, schema: &PySchema) -> PyResult<(String, String)> {
+    let (py, function) = (tracer.py(), Tracer::new(tracer)?);
+    detached(py, || explanation(&fullpass_engine::explain(&function, &schema.0)?))
+}
+
+/// Runs the command line, and gives its exit status.
+#[pyfunction]
+pub fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| fullpass::cli::main(arguments, Arc::new(Interpreter)))
+}

@@ -1,0 +1,199 @@
+//! A fitted transform as a Python object.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use arrow_array::RecordBatchReader;
+use arrow_schema::{ArrowError, SchemaRef};
+use fullpass_core::{Explanation, FittedTransform, Result, RowTransformer, error};
+use fullpass_engine::{BatchStream, Dataset, Destination, Split, transform_batch};
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyString};
+use pyo3_arrow::input::AnyRecordBatch;
+use pyo3_arrow::{PyRecordBatch, PyRecordBatchReader, PyTable};
+
+use crate::data::{PyData, entries};
+use crate::engine::{detached, engine};
+use crate::error::raising;
+use crate::value::{from_python, to_python};
+
+/// Up to this many rows, starting threads costs more than they save.
+const SMALL_BATCH: usize = 8192;
+
+/// The handle inside `fullpass.FittedTransform`.
+#[pyclass(name = "Fitted", module = "fullpass._native", frozen)]
+pub struct PyFitted {
+    transform: FittedTransform,
+    output_names: Vec<Py<PyString>>,
+    /// One for each thread that has been serving a row at the same time as another.
+    idle: Mutex<Vec<RowTransformer>>,
+}
+
+impl PyFitted {
+    pub fn new(py: Python<'_>, transform: FittedTransform) -> Self {
+        let names =
+            transform.outputs().iter().map(|o| PyString::intern(py, &o.field.name).unbind());
+        Self { output_names: names.collect(), transform, idle: Mutex::default() }
+    }
+
+    fn serve<'py>(&self, row: &Bound<'py, PyAny>) -> Result<PyResult<Bound<'py, PyDict>>> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let server = idle().pop();
+        let mut server = server.unwrap_or_else(|| self.transform.row_transformer());
+        server.read(entries(row)?, |value, push| push(&from_python(&value)?))?;
+        let answer = PyDict::new(row.py());
+        let filled = (self.output_names.iter().zip(server.run()?))
+            .try_for_each(|(name, (_, value))| answer.set_item(name, to_python(row.py(), &value)?));
+        idle().push(server);
+        Ok(filled.map(|()| answer))
+    }
+
+    fn collect(&self, py: Python<'_>, data: &Dataset, threads: Option<i64>) -> PyResult<PyTable> {
+        let (schema, batches) = detached(py, || {
+            let stream = engine(threads)?.stream(&self.transform, data);
+            Ok((stream.schema(), stream.collect::<Result<_>>()?))
+        })?;
+        PyTable::try_new(batches, schema)
+    }
+}
+
+#[pymethods]
+impl PyFitted {
+    #[staticmethod]
+    fn load(py: Python<'_>, folder: PathBuf) -> PyResult<Self> {
+        Ok(Self::new(py, detached(py, || FittedTransform::load(folder))?))
+    }
+
+    fn save(&self, py: Python<'_>, folder: PathBuf) -> PyResult<()> {
+        detached(py, || fullpass_engine::save(&self.transform, folder))
+    }
+
+    fn without(&self, py: Python<'_>, inputs: Vec<String>) -> PyResult<Self> {
+        let inputs: Vec<&str> = inputs.iter().map(String::as_str).collect();
+        Ok(Self::new(py, detached(py, || self.transform.without(&inputs))?))
+    }
+
+    fn transform_row<'py>(&self, row: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
+        raising(row.py(), || self.serve(row))?
+    }
+
+    fn transform_rows<'py>(
+        &self,
+        py: Python<'py>,
+        rows: Vec<Bound<'py, PyAny>>,
+    ) -> PyResult<Vec<Bound<'py, PyDict>>> {
+        let serve = |(at, row)| {
+            py.check_signals()?;
+            raising(py, || self.serve(row).map_err(|error| error.at_row(at)))?
+        };
+        rows.iter().enumerate().map(serve).collect()
+    }
+
+    fn transform_batch(&self, py: Python<'_>, batch: PyRecordBatch) -> PyResult<PyRecordBatch> {
+        detached(py, || transform_batch(&self.transform, batch.as_ref())).map(PyRecordBatch::new)
+    }
+
+    fn transform_table(
+        &self,
+        py: Python<'_>,
+        table: AnyRecordBatch,
+        threads: Option<i64>,
+    ) -> PyResult<PyTable> {
+        match table.into_table()?.into_inner() {
+            (batches, _) if batches.len() == 1 && batches[0].num_rows() <= SMALL_BATCH => {
+                let batch = detached(py, || transform_batch(&self.transform, &batches[0]))?;
+                PyTable::try_new(vec![batch.clone()], batch.schema())
+            }
+            (batches, schema) => self.collect(py, &Dataset::from_batches(schema, batches), threads),
+        }
+    }
+
+    fn transform_data(
+        &self,
+        py: Python<'_>,
+        data: &PyData,
+        threads: Option<i64>,
+    ) -> PyResult<PyTable> {
+        self.collect(py, &data.0, threads)
+    }
+
+    fn stream(
+        &self,
+        py: Python<'_>,
+        data: &PyData,
+        threads: Option<i64>,
+    ) -> PyResult<PyRecordBatchReader> {
+        let stream = detached(py, || Ok(engine(threads)?.stream(&self.transform, &data.0)))?;
+        Ok(PyRecordBatchReader::new(Box::new(Reader(stream))))
+    }
+
+    #[pyo3(signature = (data, folder, *, split, format, overwrite, threads))]
+    fn write(
+        &self,
+        data: Bound<'_, PyData>,
+        folder: PathBuf,
+        split: &str,
+        format: Option<&str>,
+        overwrite: bool,
+        threads: Option<i64>,
+    ) -> PyResult<()> {
+        let dataset = data.get().0.clone();
+        detached(data.py(), || {
+            let mut destination = Destination::new(folder);
+            (destination.format, destination.overwrite) =
+                (format.map(str::parse).transpose()?, overwrite);
+            engine(threads)?
+                .transform(&self.transform, &[Split::new(split, dataset)?], &destination)
+                .map(drop)
+        })
+    }
+
+    fn inputs(&self) -> Vec<(&str, String)> {
+        self.transform.inputs().iter().map(|field| (&*field.name, field.ty.to_string())).collect()
+    }
+
+    fn outputs(&self) -> Vec<(&str, String)> {
+        self.transform.outputs().iter().map(|o| (&*o.field.name, o.field.ty.to_string())).collect()
+    }
+
+    fn values<'py>(&self, py: Python<'py>) -> PyResult<Vec<(&str, Bound<'py, PyAny>)>> {
+        self.transform.values().map(|(name, value)| Ok((name, to_python(py, &value)?))).collect()
+    }
+
+    fn vocabulary_names(&self) -> Vec<&String> {
+        self.transform.vocabularies().keys().collect()
+    }
+
+    fn vocabulary<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let tokens = raising(py, || self.transform.vocabulary(name))?;
+        tokens.iter().map(|token| to_python(py, token)).collect()
+    }
+
+    fn explain(&self, py: Python<'_>) -> PyResult<(String, String)> {
+        raising(py, || explanation(&self.transform.explain()))
+    }
+}
+
+/// An explanation as text and as JSON.
+pub fn explanation(explanation: &Explanation) -> Result<(String, String)> {
+    let json = serde_json::to_string(explanation).map_err(|cause| error!(Internal, "{cause}"))?;
+    Ok((explanation.to_string(), json))
+}
+
+struct Reader(BatchStream);
+
+impl Iterator for Reader {
+    type Item = Result<arrow_array::RecordBatch, ArrowError>;
+
+    /// The consumer may hold the GIL, which a Python function in the transform would wait for.
+    fn next(&mut self) -> Option<Self::Item> {
+        let batch = Python::attach(|py| py.detach(|| self.0.next()))?;
+        Some(batch.map_err(|error| ArrowError::ExternalError(error.into())))
+    }
+}
+
+impl RecordBatchReader for Reader {
+    fn schema(&self) -> SchemaRef {
+        self.0.schema()
+    }
+}

@@ -1,0 +1,36 @@
+//! The `fullpass` command without Python: all of it but what needs a module file.
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use fullpass::cli::Host;
+use fullpass::{Preprocessing, Result};
+use fullpass_core::bail;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+struct WithoutPython;
+
+impl Host for WithoutPython {
+    fn load_module(&self, _: &Path, _: Option<&str>) -> Result<Box<dyn Preprocessing>> {
+        bail!(Usage, "a module file needs Python; use the command that the Python package installs")
+    }
+
+    fn check_interrupt(&self) -> Result<()> {
+        if INTERRUPTED.load(Relaxed) {
+            bail!(Interrupted, "interrupted");
+        }
+        Ok(())
+    }
+}
+
+fn main() -> ExitCode {
+    // Without a handler Ctrl-C still stops the job; it only leaves its scratch folder behind.
+    drop(ctrlc::set_handler(|| INTERRUPTED.store(true, Relaxed)));
+    fullpass::cli::main(std::env::args_os().skip(1), Arc::new(WithoutPython)).into()
+}

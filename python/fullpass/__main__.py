@@ -1,0 +1,5 @@
+"""`python -m fullpass` is the `fullpass` command."""
+
+from fullpass._cli import main
+
+main()

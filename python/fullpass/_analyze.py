@@ -1,0 +1,62 @@
+"""Fitting a preprocessing function."""
+
+from __future__ import annotations
+
+import os
+
+from fullpass import _native
+from fullpass._dataset import open_source
+from fullpass._explanation import Explanation
+from fullpass._fitted import FittedTransform
+from fullpass._loading import tracer_for_function, tracer_for_module
+from fullpass._sources import PathLike, SchemaLike, Source, to_schema
+from fullpass._tracer import PreprocessingFn, Tracer
+
+
+def analyze(
+    preprocessing_fn: PreprocessingFn | PathLike,
+    data: Source,
+    *,
+    schema: SchemaLike = None,
+    threads: int | None = None,
+    custom_config: object = None,
+) -> FittedTransform:
+    """Fits a preprocessing function on a whole dataset.
+
+    Args:
+        preprocessing_fn: A function from a dict of columns to a dict of columns, or the path of
+            a module file that defines one as `preprocessing_fn`.
+        data: A path, folder or glob, or a list of them; a `Dataset`; a pyarrow, Polars or pandas
+            table, or any Arrow stream; or a list of dicts.
+        schema: The path of a `schema.pbtxt`, or a dict such as `{"fare": "float32?"}`. By
+            default the types are inferred, and every column is optional.
+        threads: How many threads to use. It changes no result. By default, one for each core.
+        custom_config: Passed to a function that has a parameter of this name.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     return {"fare": fp.scale_to_0_1(inputs["fare"])}
+        >>> fitted = fp.analyze(preprocessing_fn, [{"fare": 4}, {"fare": 12}])
+        >>> fitted.transform_row({"fare": 6})
+        {'fare': 0.25}
+    """
+    tracer = _tracer(preprocessing_fn, custom_config)
+    return FittedTransform(_native.analyze(tracer, *open_source(data, schema), threads))
+
+
+def explain(
+    preprocessing_fn: PreprocessingFn | PathLike,
+    schema: SchemaLike,
+    *,
+    custom_config: object = None,
+) -> Explanation:
+    """Describes the passes, analyzers and outputs of a function, without reading any data."""
+    tracer = _tracer(preprocessing_fn, custom_config)
+    return Explanation(*_native.explain(tracer, to_schema(schema)))
+
+
+def _tracer(function: PreprocessingFn | PathLike, custom_config: object) -> Tracer:
+    if isinstance(function, str | os.PathLike):
+        return tracer_for_module(function, custom_config)
+    return tracer_for_function(function, custom_config)

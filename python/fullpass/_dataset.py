@@ -1,0 +1,110 @@
+"""Files that are read, and transformed, only when their rows are asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from fullpass import _native, _sources
+from fullpass._errors import UsageError
+from fullpass._sources import PathLike, SchemaLike, Source
+from fullpass._tracer import Tracer
+
+
+class Dataset:
+    """Rows in files. `read` makes one, as does `FittedTransform.transform` given files.
+
+    It is an Arrow stream, so `pyarrow.RecordBatchReader.from_stream(dataset)` and the like read
+    it batch by batch, in bounded memory.
+    """
+
+    def __init__(
+        self,
+        data: _native.Data,
+        *,
+        schema: _native.Schema | None = None,
+        columns: Sequence[str] | None = None,
+        transform: _native.Fitted | None = None,
+        threads: int | None = None,
+    ) -> None:
+        self._data = data
+        self._schema = schema
+        self._columns = columns
+        self._transform = transform
+        self._threads = threads
+
+    def to_arrow(self) -> Any:
+        """All the rows, as a `pyarrow.Table`."""
+        import pyarrow
+
+        return pyarrow.table(self._collect())
+
+    def to_polars(self) -> Any:
+        """All the rows, as a `polars.DataFrame`."""
+        import polars
+
+        return polars.DataFrame(self._collect())
+
+    def to_pandas(self) -> Any:
+        """All the rows, as a `pandas.DataFrame`."""
+        return _sources.to_pandas(self._collect())
+
+    def write(
+        self,
+        output: PathLike,
+        *,
+        split: str = "train",
+        format: str | None = None,
+        overwrite: bool = False,
+    ) -> None:
+        """Writes an output folder, as `fullpass transform` does."""
+        self._program().write(
+            self._data,
+            output,
+            split=split,
+            format=format,
+            overwrite=overwrite,
+            threads=self._threads,
+        )
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._program().stream(self._data, self._threads).__arrow_c_stream__()
+
+    def _collect(self) -> Any:
+        return self._program().transform_data(self._data, self._threads)
+
+    def _program(self) -> _native.Fitted:
+        """The transform that gives the rows. Plain reading is one that passes its inputs on."""
+        if self._transform is not None:
+            return self._transform
+        tracer = Tracer(self._select, tf_style=False)
+        return _native.analyze(tracer, self._data, self._schema, self._threads)
+
+    def _select(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: inputs[name] for name in self._columns or inputs}
+
+
+def read(
+    source: Source, *, schema: SchemaLike = None, columns: Sequence[str] | None = None
+) -> Dataset:
+    """Opens files without reading their rows.
+
+    Args:
+        source: A path, folder or glob, or a list of them.
+        schema: The columns' types. By default they are inferred.
+        columns: The columns to give when the dataset is read as a table. By default, all.
+    """
+    if isinstance(columns, str):
+        raise UsageError(f"columns must be a list of names, such as [{columns!r}]")
+    data, given = open_source(source, schema)
+    return Dataset(data, schema=given, columns=columns)
+
+
+def open_source(source: Source, schema: SchemaLike) -> tuple[_native.Data, _native.Schema | None]:
+    """The rows of any source, with `schema` or else the one that the source was read with."""
+    given = None if schema is None else _sources.to_schema(schema)
+    if not isinstance(source, Dataset):
+        return _sources.to_data(source), given
+    if source._transform is not None:
+        return _native.Data.table(source._collect()), given
+    return source._data, given or source._schema

@@ -1,0 +1,89 @@
+"""A preprocessing function with its analyzers' results in place."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from fullpass import _native, _sources
+from fullpass._dataset import Dataset, open_source
+from fullpass._explanation import Explanation
+from fullpass._sources import PathLike, Source
+
+
+class FittedTransform:
+    """A pure function of one row, which gives the same bits alone and in any batch.
+
+    `analyze` and `load` make one. It is immutable, and any number of threads may share it.
+    """
+
+    def __init__(self, native: _native.Fitted) -> None:
+        self._native = native
+
+    def transform(self, data: Source, *, threads: int | None = None) -> Any:
+        """Transforms any data that `analyze` takes, and returns the same kind.
+
+        Files give a `Dataset`, which does the work when it is read or written.
+        """
+        if _sources.is_instance(data, "pyarrow", "RecordBatch"):
+            import pyarrow
+
+            return pyarrow.record_batch(self._native.transform_batch(data))
+        if isinstance(data, Dataset) or _sources.patterns(data):
+            return Dataset(open_source(data, None)[0], transform=self._native, threads=threads)
+        if isinstance(data, list | tuple):
+            return self._native.transform_rows(data)
+        table = _sources.to_arrow(data, self.inputs)
+        return _sources.like(self._native.transform_table(table, threads), data)
+
+    def transform_row(self, row: Mapping[str, Any]) -> dict[str, Any]:
+        """Transforms one dict of plain values into another.
+
+        `None` and an absent key both mean missing. Keys that the transform does not read are
+        ignored, unless one looks like a misspelling of an input that is absent.
+        """
+        return self._native.transform_row(row)
+
+    def without(self, *inputs: str) -> FittedTransform:
+        """The same transform, less the outputs that need any of these inputs, such as a label."""
+        return FittedTransform(self._native.without(inputs))
+
+    def save(self, folder: PathLike) -> None:
+        """Saves the transform as a folder that can be moved, replacing an earlier one there."""
+        self._native.save(folder)
+
+    @property
+    def inputs(self) -> dict[str, str]:
+        """The type of each raw column that the transform reads."""
+        return dict(self._native.inputs())
+
+    @property
+    def outputs(self) -> dict[str, str]:
+        """The type of each transformed column."""
+        return dict(self._native.outputs())
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """The result of each analyzer that was given a `name`."""
+        return dict(self._native.values())
+
+    @property
+    def vocabulary_names(self) -> list[str]:
+        """The names that `vocabulary` knows."""
+        return self._native.vocabulary_names()
+
+    def vocabulary(self, name: str) -> list[Any]:
+        """The tokens of the vocabulary whose `vocab_filename` is `name`, in order of id."""
+        return self._native.vocabulary(name)
+
+    def explain(self) -> Explanation:
+        """The passes that fitting took, what each analyzer found, and the outputs' types."""
+        return Explanation(*self._native.explain())
+
+    def __repr__(self) -> str:
+        return f"<FittedTransform of {len(self.inputs)} inputs and {len(self.outputs)} outputs>"
+
+
+def load(folder: PathLike) -> FittedTransform:
+    """Loads a saved transform, from its own folder or from a job's output folder."""
+    return FittedTransform(_native.Fitted.load(folder))

@@ -1,0 +1,104 @@
+"""The forms in which users give data and schemas, and the forms in which tables go back."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from fullpass import _native
+from fullpass._errors import UsageError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+#: A path, folder or glob, or a list of them; a `Dataset`; a pyarrow, Polars or pandas table, or
+#: any Arrow stream; or a list of dicts.
+Source: TypeAlias = Any
+
+#: The path of a `schema.pbtxt`, a TensorFlow Metadata `Schema`, or a dict from each column's name
+#: to a type such as `"int64"`, `"float32?"` (optional), `"float32[3]"` or `"string[*]"` (a list).
+SchemaLike: TypeAlias = Any
+
+
+def is_instance(value: object, library: str, *classes: str) -> bool:
+    """`isinstance` for an optional library: a value cannot be of one that is not imported."""
+    module = sys.modules.get(library)
+    return module is not None and isinstance(value, tuple(getattr(module, c) for c in classes))
+
+
+def patterns(source: Source) -> list[str] | None:
+    """The paths and globs of a source that names files."""
+    items = source if isinstance(source, list | tuple) else [source]
+    if items and all(isinstance(item, str | os.PathLike) for item in items):
+        return [os.path.expanduser(item) for item in items]
+    return None
+
+
+def to_data(source: Source) -> _native.Data:
+    """Opens files, or takes hold of rows in memory."""
+    if (files := patterns(source)) is not None:
+        return _native.Data.files(files)
+    if isinstance(source, list | tuple):
+        return _native.Data.rows(source)
+    return _native.Data.table(to_arrow(source))
+
+
+def to_arrow(table: Source, needed: Collection[str] = ()) -> object:
+    """A table as something with Arrow's PyCapsule interface, with at least the needed columns."""
+    if is_instance(table, "pandas", "DataFrame"):
+        import pyarrow
+
+        # Converting copies, and may fail on a column that nothing reads.
+        columns = list(needed) if needed and all(name in table for name in needed) else None
+        return pyarrow.Table.from_pandas(table, preserve_index=False, columns=columns)
+    if is_instance(table, "polars", "LazyFrame"):
+        return table.collect()
+    if not (hasattr(table, "__arrow_c_stream__") or hasattr(table, "__arrow_c_array__")):
+        raise UsageError(
+            "data must be a path, a glob, a list of them, a pyarrow, Polars or pandas table, "
+            f"an Arrow stream or a list of dicts, not {type(table).__name__}"
+        )
+    return table
+
+
+def like(table: Any, original: Source) -> Any:
+    """An Arrow table from the engine, as the same kind of table as `original`."""
+    if is_instance(original, "pandas", "DataFrame"):
+        return to_pandas(table, original.index)
+    if is_instance(original, "polars", "DataFrame", "LazyFrame"):
+        frame = sys.modules["polars"].DataFrame(table)
+        return frame.lazy() if is_instance(original, "polars", "LazyFrame") else frame
+    if is_instance(original, "pyarrow", "Table"):
+        return sys.modules["pyarrow"].table(table)
+    if is_instance(original, "pyarrow", "RecordBatchReader"):
+        return sys.modules["pyarrow"].table(table).to_reader()
+    return table
+
+
+def to_pandas(table: Any, index: Sequence[Any] | None = None) -> Any:
+    """An Arrow table as a DataFrame. Integers with nulls stay integers, as floats would round."""
+    import pandas
+    import pyarrow
+
+    table = pyarrow.table(table)
+    frame = table.to_pandas()
+    for name, values in zip(table.column_names, table.columns, strict=True):
+        if values.null_count and pyarrow.types.is_integer(values.type):
+            dtype = pandas.api.types.pandas_dtype(str(values.type).title().replace("Ui", "UI"))
+            frame[name] = dtype.__from_arrow__(values)
+    return frame if index is None else frame.set_axis(index)
+
+
+def to_schema(schema: SchemaLike) -> _native.Schema:
+    """Reads a schema in any of the forms that users give one."""
+    if isinstance(schema, str | os.PathLike):
+        return _native.Schema.read(schema)
+    if isinstance(schema, Mapping):
+        return _native.Schema.from_types([(name, str(kind)) for name, kind in schema.items()])
+    if hasattr(schema, "SerializeToString"):
+        return _native.Schema.parse(str(schema))
+    raise UsageError(
+        "a schema must be the path of a schema.pbtxt, a TensorFlow Metadata Schema, or a dict "
+        f"such as {{'fare': 'float32?'}}, not {type(schema).__name__}"
+    )
