@@ -1,12 +1,10 @@
 """Feature preprocessing, fitted over a dataset and applied identically in training and serving."""
 
+from fullpass._analyze import analyze as analyze, explain as explain
 from fullpass._column import (
     Column as Column,
 )
-from fullpass._analyze import analyze as analyze, explain as explain
 from fullpass._dataset import Dataset as Dataset, read as read
-from fullpass._explanation import Explanation as Explanation
-from fullpass._fitted import FittedTransform as FittedTransform, load as load
 from fullpass._errors import (
     DataError as DataError,
     DataWarning as DataWarning,
@@ -16,6 +14,8 @@ from fullpass._errors import (
     TraceError as TraceError,
     UsageError as UsageError,
 )
+from fullpass._explanation import Explanation as Explanation
+from fullpass._fitted import FittedTransform as FittedTransform, load as load
 from fullpass._functions.math import (
     atan2 as atan2,
     cast as cast,

@@ -35,7 +35,7 @@ impl PyPipeline {
         scores: Option<&Bound<'_, PyAny>>,
         format: &Bound<'_, PyAny>,
     ) -> PyResult<()> {
-        let node = |object| Ok(to_expr(object)?.node().clone());
+        let node = |object| to_expr(object).map(|expr| expr.node().clone());
         raising(tokens.py(), || {
             let (tokens, scores) = (node(tokens)?, scores.map(node).transpose()?);
             let file = VocabularyFile { tokens, scores, format: to_options(format)? };
