@@ -9,6 +9,7 @@ use super::hash_bucket::{SEED, chain_hashes};
 use super::join::{joined_dtype, write_joined};
 use super::{NumberFormat, as_string, fingerprint64};
 use crate::graph::{Kernel, Node, Operator, any_nullable, kernel};
+use crate::ops::lists::require_one_level;
 use crate::ops::math::at_one_level;
 use crate::{DType, Dim, Expr, MAX_VALUES_PER_ROW, Result, Tensor, Type, Values, bail, error};
 
@@ -64,7 +65,10 @@ struct Cross {
 #[typetag::serde(name = "cross")]
 impl Operator for Cross {
     fn output_type(&self, inputs: &[Node]) -> Result<Type> {
-        let Some(first) = inputs.first() else { bail!(Graph, "there is nothing to cross") };
+        if inputs.is_empty() {
+            bail!(Graph, "there is nothing to cross");
+        }
+        require_one_level(inputs)?;
         let (dtype, takes_integers) = match self.combine {
             Combine::Hash(CrossHash { buckets: buckets @ ..1, .. }) => {
                 bail!(Graph, "there must be at least one hash bucket, not {buckets}")
@@ -75,7 +79,7 @@ impl Operator for Cross {
         for input in inputs {
             let ty = input.ty();
             let is_taken = ty.dtype.is_text() || (takes_integers && ty.dtype.is_integer());
-            if !is_taken || ty.rank() > 1 || input.level() != first.level() {
+            if !is_taken || ty.rank() > 1 {
                 bail!(Graph, "a cross takes strings and integers, or lists of them, not {ty}");
             }
         }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::ops::lists::is_absent;
 use crate::{Dim, Result, Tensor, Type, bail};
 
 /// The innermost axis of `ty`, which `function` needs it to have, and the axes around it.
@@ -40,7 +41,7 @@ pub(super) fn reduce_lists(
     let axis = x.shape.rank() - 1;
     out.shape.copy_outer_axes(&x.shape, axis);
     for (index, list) in x.shape.lists(axis).enumerate() {
-        if (axis == 0 && x.absent.get(index)) || list.clone().any(|item| x.nulls.get(item)) {
+        if is_absent(x, axis, index) || list.clone().any(|item| x.nulls.get(item)) {
             out.push_null();
         } else {
             let written = out.strings_mut().push_with(|bytes| function(list, bytes));

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::last_axis::{map_lists, split_last};
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
-use crate::{DType, Dim, Expr, Result, Type, bail};
+use crate::ops::lists::require_integers;
+use crate::{DType, Dim, Expr, Result, Type};
 
 /// The value and the length of each run along the last axis. Nulls belong to no run.
 pub fn runs(x: &Expr) -> Result<[Expr; 2]> {
@@ -20,9 +21,7 @@ struct Runs {
 impl Operator for Runs {
     fn output_type(&self, inputs: &[Node]) -> Result<Type> {
         let [x] = operands(inputs)?;
-        if !x.dtype().is_integer() {
-            bail!(Graph, "runs are found among integers, not {}", x.dtype());
-        }
+        require_integers(x, "the elements of runs")?;
         let (_, outer) = split_last("finding runs", x.ty())?;
         Ok(x.ty().with_dims([outer, &[Dim::Ragged]].concat()).with_dtype(DType::Int64))
     }

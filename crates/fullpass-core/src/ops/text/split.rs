@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::characters::{Alphabet, Unit, is_ascii_space};
 use super::each_string::{expand, list_of_each, text_type};
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
+use crate::ops::lists::require_plain;
 use crate::{DType, Expr, Result, Strings, Type, bail};
 
 /// Where [`split`] cuts.
@@ -43,6 +44,7 @@ pub struct SplitOptions {
 
 /// The tokens of each string, along a new last axis.
 pub fn split(x: &Expr, options: &SplitOptions) -> Result<Expr> {
+    require_plain(x, "split")?;
     Expr::apply(Split(options.clone()), &[x])
 }
 

@@ -6,6 +6,7 @@ use super::Unit;
 use super::each_string::{text_type, try_write};
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
 use crate::ops::elementwise::{self, source_index};
+use crate::ops::lists::require_integers;
 use crate::{Expr, Result, Type, bail, quoted};
 
 /// How [`substr`] reads its positions.
@@ -31,9 +32,8 @@ struct Substr(SubstrOptions);
 impl Operator for Substr {
     fn output_type(&self, inputs: &[Node]) -> Result<Type> {
         let [x, start, length] = operands(inputs)?;
-        if let Some(bad) = [start, length].into_iter().find(|input| !input.dtype().is_integer()) {
-            bail!(Graph, "substr's start and length must be integers, not {}", bad.dtype());
-        }
+        require_integers(start, "substr's positions")?;
+        require_integers(length, "substr's lengths")?;
         elementwise::output_type(self.0.unit.piece_dtype(text_type("substr", x)?.dtype), inputs)
     }
 

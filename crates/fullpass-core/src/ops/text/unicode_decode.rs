@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::each_string::{expand, list_of_each, text_type};
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
+use crate::ops::lists::require_plain;
 use crate::{DType, Expr, Result, Type, bail, quoted};
 
 /// What becomes of bytes or numbers that are not Unicode.
@@ -47,11 +48,13 @@ impl UnicodeOptions {
 
 /// The code points of each UTF-8 string, along a new last axis.
 pub fn unicode_decode(x: &Expr, options: &UnicodeOptions) -> Result<Expr> {
+    require_plain(x, "decode")?;
     Expr::apply(UnicodeDecode { options: *options, offsets: false }, &[x])
 }
 
 /// The byte at which each code point of [`unicode_decode`] starts.
 pub fn unicode_offsets(x: &Expr, options: &UnicodeOptions) -> Result<Expr> {
+    require_plain(x, "decode")?;
     Expr::apply(UnicodeDecode { options: *options, offsets: true }, &[x])
 }
 

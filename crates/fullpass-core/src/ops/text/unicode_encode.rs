@@ -6,6 +6,7 @@ use super::characters::write_character;
 use super::last_axis::{reduce_lists, split_last};
 use super::{UnicodeErrors, UnicodeOptions};
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
+use crate::ops::lists::require_integers;
 use crate::{DType, Expr, Result, Type, bail};
 
 /// The string that the code points along the last axis spell.
@@ -20,9 +21,7 @@ struct UnicodeEncode(UnicodeOptions);
 impl Operator for UnicodeEncode {
     fn output_type(&self, inputs: &[Node]) -> Result<Type> {
         let [x] = operands(inputs)?;
-        if !x.dtype().is_integer() {
-            bail!(Graph, "code points must be integers, not {}", x.dtype());
-        }
+        require_integers(x, "code points")?;
         let (_, outer) = split_last("unicode_encode", x.ty())?;
         Ok(x.ty().with_dims(outer).with_dtype(DType::String))
     }
