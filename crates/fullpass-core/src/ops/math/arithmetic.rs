@@ -155,6 +155,11 @@ fn of_integers(function: Binary, dtype: DType, overflow: Overflow) -> Result<Ker
         (Binary::Multiply, Overflow::Wrap) => pairwise!(|a, b: i64| dtype.wrap(a.wrapping_mul(b))),
         _ => kernel(move |inputs, out| {
             let (a, b) = (inputs[0].slice::<i64>(), inputs[1].slice::<i64>());
+            if let (Binary::Modulo, &[size @ (1..)]) = (function, b) {
+                // Ids are mostly in range already, and a comparison is far cheaper than a division.
+                let wrap = |a: i64, _| if (0..size).contains(&a) { a } else { a.rem_euclid(size) };
+                return map_pairs(inputs, out, wrap);
+            }
             try_each(inputs, out, |index| {
                 let (a, b) = (a[source_index(inputs[0], index)], b[source_index(inputs[1], index)]);
                 let exact = exactly(a, function, b, overflow)?;
