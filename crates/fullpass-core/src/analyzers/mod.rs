@@ -2,6 +2,7 @@
 //! the function that adds it to a graph.
 
 mod count;
+mod document_frequency;
 mod extrema;
 mod moments;
 mod operand;
@@ -11,6 +12,7 @@ mod sum;
 mod vocabulary;
 
 pub use count::*;
+pub use document_frequency::*;
 pub use extrema::*;
 pub use moments::*;
 pub use quantiles::*;

@@ -2,8 +2,12 @@
 
 mod buckets;
 mod scalers;
+mod tfidf;
+mod tokens;
 mod vocabulary;
 
 pub use buckets::*;
 pub use scalers::*;
+pub use tfidf::*;
+pub use tokens::*;
 pub use vocabulary::*;

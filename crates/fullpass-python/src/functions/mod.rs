@@ -6,6 +6,7 @@
 mod arguments;
 mod math;
 mod shape;
+mod text;
 
 use fullpass_core::{Expr, Origin, Result, bail};
 use pyo3::IntoPyObjectExt;
@@ -20,7 +21,7 @@ pub use arguments::to_options;
 /// Calls the function of this name, or gives `None` if the family has no such function.
 type Family = fn(&str, &mut Arguments<'_>) -> Result<Option<Returned>>;
 
-const FAMILIES: &[Family] = &[math::call, shape::call];
+const FAMILIES: &[Family] = &[math::call, shape::call, text::call];
 
 /// Calls a core function on behalf of line `line` of `file`.
 #[pyfunction]

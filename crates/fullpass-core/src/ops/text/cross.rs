@@ -20,12 +20,12 @@ pub struct CrossHash {
     /// The number of buckets.
     pub buckets: i64,
     /// What the hash starts from.
-    pub key: u64,
+    pub key: i64,
 }
 
 impl Default for CrossHash {
     fn default() -> Self {
-        Self { buckets: i64::MAX, key: SEED }
+        Self { buckets: i64::MAX, key: SEED as i64 }
     }
 }
 
@@ -99,8 +99,8 @@ impl Operator for Cross {
                     Values::Bytes(strings) => fingerprint64(strings.get(index)),
                     _ => x.slice::<i64>()[index] as u64,
                 });
-                out.buffer()
-                    .push((parts.fold(hash.key, chain_hashes) % hash.buckets as u64) as i64);
+                let bucket = parts.fold(hash.key as u64, chain_hashes) % hash.buckets as u64;
+                out.buffer().push(bucket as i64);
             }),
         }
     }

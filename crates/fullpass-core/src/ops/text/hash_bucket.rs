@@ -16,7 +16,7 @@ pub enum HashAlgorithm {
     #[default]
     Farmhash,
     /// SipHash-2-4 under this key, as in `tf.strings.to_hash_bucket_strong`.
-    Siphash([u64; 2]),
+    Siphash([i64; 2]),
     /// MurmurHash64A under TensorFlow's seed, as in `tf.strings.to_hash_bucket`.
     Murmur,
 }
@@ -53,7 +53,7 @@ impl Operator for HashBucket {
         match self.algorithm {
             HashAlgorithm::Farmhash => modulo(buckets, fingerprint64),
             HashAlgorithm::Siphash([first, second]) => {
-                let hasher = SipHasher24::new_with_keys(first, second);
+                let hasher = SipHasher24::new_with_keys(first as u64, second as u64);
                 modulo(buckets, move |bytes| hasher.hash(bytes))
             }
             HashAlgorithm::Murmur => modulo(buckets, murmur64),
