@@ -86,6 +86,7 @@ from fullpass._functions.sparse import (
     sparse as sparse,
     to_dense as to_dense,
     to_sparse as to_sparse,
+)
 from fullpass._functions.text import (
     as_string as as_string,
     decode_base64 as decode_base64,
