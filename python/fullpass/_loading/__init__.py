@@ -1,0 +1,74 @@
+"""From a module file or a function to the `Tracer` that the engine calls."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from fullpass import _native
+from fullpass._errors import FileError, TraceError, UsageError
+from fullpass._loading.importer import Importer
+from fullpass._loading.reach import Reach
+from fullpass._tracer import Feature, PreprocessingFn, Tracer
+
+_ENTRY_POINT = "preprocessing_fn"
+
+
+def tracer_for_module(path: str | os.PathLike[str], custom_config: object = None) -> Tracer:
+    """Runs a module file, with compat in TensorFlow's place, and takes its `preprocessing_fn`."""
+    path = os.fspath(path)
+    importer = Importer(os.path.abspath(path))
+    try:
+        with open(path, "rb"):
+            pass
+    except OSError as cause:
+        error = FileError(f"cannot read the module file {path}: {cause.strerror}")
+        error.file = path
+        raise error from None
+    try:
+        names = vars(importer.run_module_file())
+    except SyntaxError as cause:
+        place = f"{cause.filename or path}:{cause.lineno or 1}"
+        raise TraceError(f"{place} is not valid Python: {cause.msg}") from cause
+
+    if _ENTRY_POINT not in names:
+        functions = [name for name, value in names.items() if hasattr(value, "__code__")]
+        raise UsageError(f"{path}: {_native.no_such('function', _ENTRY_POINT, functions)}")
+    function = names[_ENTRY_POINT]
+    if not callable(function):
+        raise UsageError(f"{path}: {_ENTRY_POINT} must be a function, not {function!r}")
+    return _ModuleTracer(function, importer, custom_config)
+
+
+def tracer_for_function(function: PreprocessingFn, custom_config: object = None) -> Tracer:
+    """Takes a function that the process has already defined."""
+    if not callable(function):
+        raise UsageError(f"expected a preprocessing function, not {function!r}")
+    reach = Reach(function)
+    if reach.uses_tensorflow and not reach.defers_to_python:
+        raise UsageError(
+            f"{getattr(function, '__name__', 'the function')} uses TensorFlow itself, which "
+            "fullpass cannot trace; write `from fullpass.compat import tf, tft` in place of its "
+            "imports, or pass the path of its module file, which needs no change"
+        )
+    return Tracer(function, tf_style=reach.uses_compat, custom_config=custom_config)
+
+
+class _ModuleTracer(Tracer):
+    def __init__(self, function: PreprocessingFn, importer: Importer, config: object) -> None:
+        tf_style = importer.imported_compat or _imports_compat_later(function, importer)
+        super().__init__(function, tf_style=tf_style, custom_config=config)
+        self._importer = importer
+
+    def trace(self, features: Iterable[Feature]) -> _native.Pipeline:
+        with self._importer.modules.published():
+            return super().trace(features)
+
+
+def _imports_compat_later(function: PreprocessingFn, importer: Importer) -> bool:
+    """Whether the function gets compat from an `import` in its body, or from a shared module."""
+    reach = Reach(function)
+    if reach.uses_compat:
+        return True
+    # What `fp.apply_python` calls may import the real TensorFlow.
+    return "apply_python" not in reach.names and any(map(importer.leads_to_compat, reach.imports))
