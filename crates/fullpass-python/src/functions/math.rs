@@ -18,6 +18,7 @@ super::family! {
     choose(expr, expr, expr),
     fill_missing(expr, expr),
     is_missing(expr),
+    require(expr, expr, option),
 }
 
 /// Reading the argument is the whole conversion.

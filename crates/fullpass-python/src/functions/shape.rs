@@ -53,6 +53,7 @@ super::family! {
     log_softmax(expr, option),
     cumsum(expr, option, option),
     cumprod(expr, option, option),
+    cumulative_logsumexp(expr, option, option),
     sort(expr, option, option),
     argsort(expr, option, option),
     top_k(expr, expr),
@@ -65,6 +66,7 @@ super::family! {
     to_sparse(expr),
     from_dense(expr),
     to_dense(expr, expr),
+    spread(expr, expr, option),
     to_indicator(expr, expr),
     reorder(expr),
     retain(expr, expr),
@@ -75,4 +77,8 @@ super::family! {
 /// An option cannot be infinite, so that order comes as `None`.
 fn norm(x: &Expr, order: Option<f64>, options: &ReduceOptions) -> Result<Expr> {
     reduce::norm(x, order.unwrap_or(f64::INFINITY), options)
+}
+
+fn spread(x: &Expr, fill: &Expr, if_repeated: IfRepeated) -> Result<Expr> {
+    Parts::of(x)?.spread(fill, if_repeated)
 }

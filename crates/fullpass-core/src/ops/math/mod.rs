@@ -10,6 +10,7 @@ mod float_function;
 mod is_missing;
 mod logic;
 mod per_row;
+mod require;
 mod unary;
 
 pub use arithmetic::*;
@@ -22,4 +23,5 @@ pub use float_function::*;
 pub use is_missing::*;
 pub use logic::*;
 pub use per_row::*;
+pub use require::*;
 pub use unary::*;

@@ -10,7 +10,7 @@ use crate::ops::math::{Overflow, cast};
 use crate::ops::shape::along_last_axis;
 use crate::{DType, Expr, Result, Storage, Type, bail};
 
-/// The options of [`cumsum`] and [`cumprod`].
+/// The options of a running total.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ScanOptions {
@@ -24,12 +24,17 @@ pub struct ScanOptions {
 
 /// The running sum along `axis`. A null stays null and adds nothing.
 pub fn cumsum(x: &Expr, axis: i64, options: ScanOptions) -> Result<Expr> {
-    scan(x, axis, Scan { multiplies: false, options })
+    scan(x, axis, Scan { function: Running::Sum, options })
 }
 
 /// The running product along `axis`. A null stays null and changes nothing.
 pub fn cumprod(x: &Expr, axis: i64, options: ScanOptions) -> Result<Expr> {
-    scan(x, axis, Scan { multiplies: true, options })
+    scan(x, axis, Scan { function: Running::Product, options })
+}
+
+/// The running `log(sum(exp(x)))` of floats along `axis`, without overflowing on the way.
+pub fn cumulative_logsumexp(x: &Expr, axis: i64, options: ScanOptions) -> Result<Expr> {
+    scan(x, axis, Scan { function: Running::Logsumexp, options })
 }
 
 fn scan(x: &Expr, axis: i64, operator: Scan) -> Result<Expr> {
@@ -38,9 +43,17 @@ fn scan(x: &Expr, axis: i64, operator: Scan) -> Result<Expr> {
     along_last_axis(&x, axis, |x| Expr::apply(operator, &[x]))
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Running {
+    Sum,
+    Product,
+    Logsumexp,
+}
+
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Scan {
-    multiplies: bool,
+    function: Running,
     options: ScanOptions,
 }
 
@@ -49,29 +62,47 @@ impl Operator for Scan {
     fn output_type(&self, inputs: &[Node]) -> Result<Type> {
         let [x] = operands(inputs)?.each_ref().map(Node::ty);
         require_axis(x, 0)?;
-        if !x.dtype.is_numeric() {
-            bail!(Graph, "running totals take numbers, not {}", x.dtype);
+        if !x.dtype.is_numeric() || (self.function == Running::Logsumexp && !x.dtype.is_float()) {
+            bail!(Graph, "cannot take this running total of {}", x.dtype);
         }
         Ok(x.clone())
     }
 
     fn kernel(&self, _: &[Node], output: &Type) -> Result<Kernel> {
-        match output.dtype.storage() {
-            Storage::F32 => self.of::<f32>(output.dtype),
-            Storage::F64 => self.of::<f64>(output.dtype),
-            _ => self.of::<i64>(output.dtype),
+        let dtype = output.dtype;
+        match (self.function, dtype.storage()) {
+            (Running::Logsumexp, Storage::F32) => self.run(dtype, f32::NEG_INFINITY, log_add),
+            (Running::Logsumexp, _) => self.run(dtype, f64::NEG_INFINITY, log_add),
+            (_, Storage::F32) => self.of::<f32>(dtype),
+            (_, Storage::F64) => self.of::<f64>(dtype),
+            _ => self.of::<i64>(dtype),
         }
     }
 }
 
+fn log_add(a: f64, b: f64, _: Target) -> Result<f64> {
+    let (larger, smaller) = if a > b { (a, b) } else { (b, a) };
+    let gap = if a == b { 0.0 } else { smaller - larger };
+    Ok(larger + libm::log1p(libm::exp(gap)))
+}
+
 impl Scan {
     fn of<T: Number>(self, dtype: DType) -> Result<Kernel> {
+        match self.function {
+            Running::Product => self.run(dtype, T::narrow(T::ONE), T::multiply),
+            _ => self.run(dtype, T::narrow(T::ZERO), T::add),
+        }
+    }
+
+    /// `start` is the total of nothing, and `step` takes a total and the next element.
+    fn run<T: Number>(
+        self,
+        dtype: DType,
+        start: T,
+        step: impl Fn(T::Total, T::Total, Target) -> Result<T::Total> + Send + Sync + 'static,
+    ) -> Result<Kernel> {
         let ScanOptions { exclusive, reverse, overflow } = self.options;
         let target = Target { dtype, overflow };
-        let (start, step): (_, fn(_, _, _) -> _) = match self.multiplies {
-            true => (T::narrow(T::ONE), T::multiply),
-            false => (T::narrow(T::ZERO), T::add),
-        };
         kernel(move |inputs, out| {
             let (x, count) = (inputs[0], begin(inputs, out)?);
             let (values, totals) = (x.slice::<T>(), out.buffer::<T>());
@@ -114,5 +145,13 @@ mod tests {
             cumsum(&grid, 0, back),
             json!([[[4.0, 6.0], [3.0, 4.0]], [[0.0, 1.0], [0.0, 1.0]]]),
         );
+    }
+
+    #[test]
+    fn a_running_logsumexp_spans_any_range() {
+        let mut table = Table::default();
+        let x = table.column("float32[4]", json!([["-inf", -5000, 5000, 0]]));
+        let expected = json!([["-inf", -5000.0, 5000.0, 5000.0]]);
+        table.check(cumulative_logsumexp(&x, 0, ScanOptions::default()), expected);
     }
 }
