@@ -1,5 +1,6 @@
 """The families of `tft`. Importing one exports its functions."""
 
 from fullpass.compat._tft import (
+    objects as objects,
     sparse as sparse,
 )
