@@ -77,8 +77,8 @@ impl Pipeline {
         if !constant.is_constant() {
             bail!(Graph, "the value '{name}' differs from row to row; return it as an output");
         }
-        let earlier = self.values.insert(name.to_owned(), constant.node().clone());
-        if earlier.is_some_and(|earlier| earlier.id() != constant.id()) {
+        let kept = self.values.entry(name.to_owned()).or_insert_with(|| constant.node().clone());
+        if kept.id() != constant.id() {
             bail!(Graph, "two different values are named '{name}'");
         }
         Ok(self)
