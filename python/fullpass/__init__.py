@@ -16,6 +16,19 @@ from fullpass._errors import (
 )
 from fullpass._explanation import Explanation as Explanation
 from fullpass._fitted import FittedTransform as FittedTransform, load as load
+from fullpass._functions.analyzers import (
+    max as max,
+    mean as mean,
+    min as min,
+    quantiles as quantiles,
+    size as size,
+    sum as sum,
+    var as var,
+)
+from fullpass._functions.buckets import (
+    apply_buckets as apply_buckets,
+    bucketize as bucketize,
+)
 from fullpass._functions.math import (
     atan2 as atan2,
     cast as cast,
@@ -54,6 +67,12 @@ from fullpass._functions.reduce import (
     softmax as softmax,
     sort as sort,
     top_k as top_k,
+)
+from fullpass._functions.scalers import (
+    impute as impute,
+    scale_by_min_max as scale_by_min_max,
+    scale_to_0_1 as scale_to_0_1,
+    scale_to_z_score as scale_to_z_score,
 )
 from fullpass._functions.shape import (
     as_list as as_list,

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod math;
+mod numeric;
 mod shape;
 mod text;
 
@@ -21,7 +22,7 @@ pub use arguments::to_options;
 /// Calls the function of this name, or gives `None` if the family has no such function.
 type Family = fn(&str, &mut Arguments<'_>) -> Result<Option<Returned>>;
 
-const FAMILIES: &[Family] = &[math::call, shape::call, text::call];
+const FAMILIES: &[Family] = &[math::call, numeric::call, shape::call, text::call];
 
 /// Calls a core function on behalf of line `line` of `file`.
 #[pyfunction]

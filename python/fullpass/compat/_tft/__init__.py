@@ -2,5 +2,6 @@
 
 from fullpass.compat._tft import (
     objects as objects,
+    numeric as numeric,
     sparse as sparse,
 )
