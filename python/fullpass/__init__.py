@@ -170,6 +170,11 @@ from fullpass._functions.unary import (
     tan as tan,
     tanh as tanh,
 )
+from fullpass._functions.vocabulary import (
+    apply_vocabulary as apply_vocabulary,
+    compute_and_apply_vocabulary as compute_and_apply_vocabulary,
+    vocabulary as vocabulary,
+)
 from fullpass._native import VERSION as _VERSION
 
 __version__ = _VERSION

@@ -2,11 +2,14 @@
 
 use serde::Deserialize;
 
-use crate::analyzers::{Pruning, token_counts};
+use crate::analyzers::{Pruning, RankedTokens, token_counts};
 use crate::ops::lookup::{Unknown, lookup};
-use crate::ops::math::{add, maximum};
-use crate::ops::shape::lengths;
-use crate::{Expr, Result};
+use crate::ops::math::{Comparison, add, cast, compare, maximum};
+use crate::ops::shape::{concat, lengths, repeat};
+use crate::{DType, Expr, Result, Value};
+
+/// What tf.Transform puts in a vocabulary of strings that would be empty.
+const PLACEHOLDER: &str = "49d0cd50-04bb-48c0-bc6f-5b575dce351a";
 
 /// Which tokens a vocabulary keeps.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -16,12 +19,42 @@ pub struct VocabularyOptions {
     pub top_k: Option<usize>,
     /// Keeps only tokens seen at least this often.
     pub frequency_threshold: Option<f64>,
+    /// Keeps only tokens that can be a line of a text file: not empty, and with no line break.
+    pub lines_only: bool,
+    /// Gives a vocabulary that would be empty the one token that tf.Transform gives it.
+    pub placeholder: bool,
 }
 
 /// The tokens of `x` as a constant list, by falling count and then by falling bytes.
 pub fn vocabulary(x: &Expr, options: &VocabularyOptions) -> Result<Expr> {
-    let VocabularyOptions { top_k, frequency_threshold: min_score } = *options;
-    Ok(token_counts(x, None, Pruning { top_k, min_score, ..Pruning::default() })?.tokens)
+    Ok(scored_vocabulary(x, None, options)?.tokens)
+}
+
+/// [`vocabulary`], with each token's count or total weight.
+pub fn scored_vocabulary(
+    x: &Expr,
+    weights: Option<&Expr>,
+    options: &VocabularyOptions,
+) -> Result<RankedTokens> {
+    let VocabularyOptions { top_k, frequency_threshold: min_score, lines_only, .. } = *options;
+    let pruning = Pruning { top_k, min_score, lines_only, ..Pruning::default() };
+    let ranked = token_counts(x, weights, pruning)?;
+    if options.placeholder { or_placeholder(&ranked) } else { Ok(ranked) }
+}
+
+fn or_placeholder(ranked: &RankedTokens) -> Result<RankedTokens> {
+    let is_empty = compare(&lengths(&ranked.tokens, 0)?, Comparison::Equal, &Expr::literal(0)?)?;
+    let copies = cast(&is_empty, DType::Int64)?;
+    let append = |list: &Expr, item: Value<'_>| {
+        concat(&[list, &repeat(&Expr::literal(Value::List(vec![item]))?, 0, &copies)?], 0)
+    };
+    let (tokens, token) = if ranked.tokens.dtype().is_text() {
+        (ranked.tokens.clone(), PLACEHOLDER.into())
+    } else {
+        (cast(&ranked.tokens, DType::Int64)?, Value::Int(-1))
+    };
+    let scores = append(&ranked.scores, Value::Int(1))?;
+    Ok(RankedTokens { tokens: append(&tokens, token)?, scores })
 }
 
 /// The position of each token of `x` in `vocabulary`, declaring the range of ids that can result.

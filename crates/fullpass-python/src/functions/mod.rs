@@ -8,6 +8,7 @@ mod math;
 mod numeric;
 mod shape;
 mod text;
+mod vocabulary;
 
 use fullpass_core::{Expr, Origin, Result, bail};
 use pyo3::IntoPyObjectExt;
@@ -22,7 +23,7 @@ pub use arguments::to_options;
 /// Calls the function of this name, or gives `None` if the family has no such function.
 type Family = fn(&str, &mut Arguments<'_>) -> Result<Option<Returned>>;
 
-const FAMILIES: &[Family] = &[math::call, numeric::call, shape::call, text::call];
+const FAMILIES: &[Family] = &[math::call, numeric::call, shape::call, text::call, vocabulary::call];
 
 /// Calls a core function on behalf of line `line` of `file`.
 #[pyfunction]

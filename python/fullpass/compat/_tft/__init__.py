@@ -4,4 +4,5 @@ from fullpass.compat._tft import (
     objects as objects,
     numeric as numeric,
     sparse as sparse,
+    vocabulary as vocabulary,
 )
