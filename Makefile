@@ -39,6 +39,7 @@ develop: $(DEV)/installed
 
 test-rust:
 	cargo test --workspace --exclude fullpass-python --locked --quiet
+	cargo run --example trips --locked --quiet
 
 test-python: develop
 	$(DEV)/bin/pytest -q -n auto tests/python

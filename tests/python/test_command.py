@@ -14,8 +14,6 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "conformance"))
 from records import decode_example, encode_example, read_records, write_records
 
 COMMAND = [sys.executable, "-m", "fullpass"]

@@ -4,11 +4,9 @@ import json
 import sys
 from pathlib import Path
 
+import check
 import fullpass as fp
 import pytest
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "conformance"))
-import check
 from records import read_records, write_records
 
 CASES = sorted((Path(check.__file__).parent / "cases").iterdir())

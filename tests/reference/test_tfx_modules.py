@@ -16,7 +16,6 @@ from unittest import mock
 import pytest
 
 ROOT = Path(__file__).parents[2]
-sys.path.insert(0, str(ROOT / "tests/conformance"))
 import check
 import reference
 from records import decode_example, read_records, write_records
