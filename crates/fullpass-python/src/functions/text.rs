@@ -24,6 +24,7 @@ super::family! {
     unicode_decode(expr, option_ref[UnicodeOptions]),
     unicode_offsets(expr, option_ref[UnicodeOptions]),
     unicode_encode(expr, option_ref[UnicodeOptions]),
+    unicode_script(expr),
     encode_base64(expr, option),
     decode_base64(expr),
     cross(expr_refs, option_ref[String]),

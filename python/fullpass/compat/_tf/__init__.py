@@ -4,6 +4,7 @@ from fullpass.compat._tf import (
     arithmetic as arithmetic,
     casts as casts,
     constants as constants,
+    crosses as crosses,
     encoding as encoding,
     environment as environment,
     feature_specs as feature_specs,
@@ -20,5 +21,9 @@ from fullpass.compat._tf import (
     segments as segments,
     slicing as slicing,
     sparse as sparse,
+    string_format as string_format,
+    string_lists as string_lists,
+    strings as strings,
     unary as unary,
+    unicode as unicode,
 )

@@ -1,8 +1,9 @@
 """The families of `tft`. Importing one exports its functions."""
 
 from fullpass.compat._tft import (
-    objects as objects,
     numeric as numeric,
+    objects as objects,
     sparse as sparse,
+    text as text,
     vocabulary as vocabulary,
 )

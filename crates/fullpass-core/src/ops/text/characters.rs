@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Encoding;
 use crate::DType;
 
 /// What positions and lengths within a string count.
@@ -67,19 +68,14 @@ pub(super) fn is_ascii_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
 
-/// The character that `text` starts with, unless it is empty or starts with invalid UTF-8.
-#[inline]
-pub(super) fn first_character(text: &[u8]) -> Option<char> {
-    text[..text.len().min(4)].utf8_chunks().next()?.valid().chars().next()
-}
-
 impl Alphabet {
     /// The length of the white space character that `text` starts with, if it does.
     #[inline]
     pub(super) fn leading_space(self, text: &[u8]) -> Option<usize> {
         match (*text.first()?, self) {
             (0xC2.., Self::Unicode) => {
-                first_character(text).filter(|first| first.is_whitespace()).map(char::len_utf8)
+                let (first, length) = Encoding::Utf8.read(text);
+                first?.is_whitespace().then_some(length)
             }
             (byte, _) => is_ascii_space(byte).then_some(1),
         }

@@ -4,9 +4,8 @@ use regex_automata::Input;
 use regex_automata::meta::Regex;
 use serde::{Deserialize, Serialize};
 
-use super::characters::first_character;
 use super::each_string::{rewrite, text_type};
-use super::re2;
+use super::{Encoding, re2};
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
 use crate::ops::elementwise;
 use crate::{DType, Expr, Result, Type, bail, quoted};
@@ -95,7 +94,8 @@ impl Replacer {
             let found = group(0).expect("a match has both its ends");
             // An empty match right after another does not count: the search moves on a character.
             if last_end == Some(found.end) {
-                from += first_character(&text[from..]).map_or(1, char::len_utf8);
+                let next = (from < text.len()).then(|| Encoding::Utf8.read(&text[from..]).0);
+                from += next.flatten().map_or(1, char::len_utf8);
                 continue;
             }
             out.extend_from_slice(&text[copied..found.start]);

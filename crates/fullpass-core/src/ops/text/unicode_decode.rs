@@ -1,7 +1,8 @@
-//! UTF-8 into code points.
+//! Text into code points.
 
 use serde::{Deserialize, Serialize};
 
+use super::Encoding;
 use super::each_string::{expand, list_of_each, text_type};
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
 use crate::ops::lists::require_plain;
@@ -24,6 +25,8 @@ pub enum UnicodeErrors {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct UnicodeOptions {
+    /// How the bytes spell the characters.
+    pub encoding: Encoding,
     /// What becomes of whatever is not Unicode.
     pub errors: UnicodeErrors,
     /// The character that stands in for it.
@@ -34,8 +37,12 @@ pub struct UnicodeOptions {
 
 impl Default for UnicodeOptions {
     fn default() -> Self {
-        let replacement = char::REPLACEMENT_CHARACTER;
-        Self { errors: UnicodeErrors::default(), replacement, replace_controls: false }
+        Self {
+            encoding: Encoding::default(),
+            errors: UnicodeErrors::default(),
+            replacement: char::REPLACEMENT_CHARACTER,
+            replace_controls: false,
+        }
     }
 }
 
@@ -46,7 +53,7 @@ impl UnicodeOptions {
     }
 }
 
-/// The code points of each UTF-8 string, along a new last axis.
+/// The code points of each string, along a new last axis.
 pub fn unicode_decode(x: &Expr, options: &UnicodeOptions) -> Result<Expr> {
     require_plain(x, "decode")?;
     Expr::apply(UnicodeDecode { options: *options, offsets: false }, &[x])
@@ -91,19 +98,14 @@ fn decode(
     mut emit: impl FnMut(usize, Option<char>),
 ) -> Result<()> {
     let mut start = 0;
-    for chunk in text.utf8_chunks() {
-        for (at, point) in chunk.valid().char_indices() {
-            let is_replaced = options.replace_controls && point < ' ';
-            emit(start + at, if is_replaced { options.stand_in() } else { Some(point) });
+    while start < text.len() {
+        let (point, length) = options.encoding.read(&text[start..]);
+        if point.is_none() && options.errors == UnicodeErrors::Strict {
+            bail!(Data, "{} cannot be decoded at byte {start}", quoted(text));
         }
-        start += chunk.valid().len();
-        if !chunk.invalid().is_empty() {
-            if options.errors == UnicodeErrors::Strict {
-                bail!(Data, "{} is not UTF-8 at byte {start}", quoted(text));
-            }
-            emit(start, options.stand_in());
-            start += chunk.invalid().len();
-        }
+        let wanted = point.filter(|&point| !(options.replace_controls && point < ' '));
+        emit(start, wanted.or(options.stand_in()));
+        start += length;
     }
     Ok(())
 }
@@ -122,12 +124,16 @@ mod tests {
         let options = |errors, replace_controls| UnicodeOptions {
             errors,
             replacement: '?',
+            encoding: Encoding::Utf8,
             replace_controls,
         };
         table.check(unicode_decode(&x, &options(Replace, false)), json!([233, 63, 97, 1]));
         table.check(unicode_decode(&x, &options(Replace, true)), json!([233, 63, 97, 63]));
         table.check(unicode_offsets(&x, &options(Replace, false)), json!([0, 2, 4, 5]));
         table.check(unicode_offsets(&x, &options(Ignore, true)), json!([0, 4]));
-        table.check_error(unicode_decode(&x, &options(Strict, false)), "not UTF-8 at byte 2");
+        table.check_error(
+            unicode_decode(&x, &options(Strict, false)),
+            "cannot be decoded at byte 2",
+        );
     }
 }

@@ -1,15 +1,14 @@
-//! Code points into UTF-8.
+//! Code points into text.
 
 use serde::{Deserialize, Serialize};
 
-use super::characters::write_character;
 use super::last_axis::{reduce_lists, split_last};
-use super::{UnicodeErrors, UnicodeOptions};
+use super::{Encoding, UnicodeErrors, UnicodeOptions};
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
 use crate::ops::lists::require_integers;
-use crate::{DType, Expr, Result, Type, bail};
+use crate::{DType, Expr, Result, Type, bail, error};
 
-/// The string that the code points along the last axis spell.
+/// The string that the code points along the last axis spell. Only UTF-8 gives a `string`.
 pub fn unicode_encode(x: &Expr, options: &UnicodeOptions) -> Result<Expr> {
     Expr::apply(UnicodeEncode(*options), &[x])
 }
@@ -23,11 +22,13 @@ impl Operator for UnicodeEncode {
         let [x] = operands(inputs)?;
         require_integers(x, "code points")?;
         let (_, outer) = split_last("unicode_encode", x.ty())?;
-        Ok(x.ty().with_dims(outer).with_dtype(DType::String))
+        self.writer()?;
+        let dtype = if self.0.encoding == Encoding::Utf8 { DType::String } else { DType::Bytes };
+        Ok(x.ty().with_dims(outer).with_dtype(dtype))
     }
 
     fn kernel(&self, _: &[Node], _: &Type) -> Result<Kernel> {
-        let options = self.0;
+        let (options, write) = (self.0, self.writer()?);
         kernel(move |inputs, out| {
             reduce_lists(inputs[0], out, |list, out| {
                 for &point in &inputs[0].slice::<i64>()[list] {
@@ -36,12 +37,21 @@ impl Operator for UnicodeEncode {
                         bail!(Data, "{point} is not the code point of a character");
                     }
                     if let Some(character) = character.or(options.stand_in()) {
-                        write_character(character, out);
+                        write(character, out);
                     }
                 }
                 Ok(())
             })
         })
+    }
+}
+
+impl UnicodeEncode {
+    fn writer(&self) -> Result<fn(char, &mut Vec<u8>)> {
+        let encoding = self.0.encoding;
+        encoding
+            .writer()
+            .ok_or_else(|| error!(Graph, "{encoding:?} lacks most characters; use UTF-8"))
     }
 }
 

@@ -113,7 +113,7 @@ fn unicode_class(name: &str) -> Option<ClassUnicode> {
 }
 
 /// The class that Rust's own syntax spells as `pattern`.
-fn library_class(pattern: &str) -> Option<ClassUnicode> {
+pub(in crate::ops::text) fn library_class(pattern: &str) -> Option<ClassUnicode> {
     match regex_syntax::parse(pattern).ok()?.into_kind() {
         HirKind::Class(Class::Unicode(class)) => Some(class),
         HirKind::Literal(only) => {

@@ -11,6 +11,7 @@ mod parser;
 use regex_automata::meta::Regex;
 use regex_syntax::hir::{Hir, Look};
 
+pub(super) use self::class::library_class;
 use crate::{Result, error, quoted};
 
 /// Compiles `pattern` to be searched for.
