@@ -16,6 +16,7 @@ super::family! {
     partition(expr, expr),
     lengths(expr, option),
     size_of_axis(expr, option),
+    branch(expr, expr, expr),
     positions(expr, option),
     concat(expr_refs, option),
     stack(expr_refs, option),

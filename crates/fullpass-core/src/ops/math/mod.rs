@@ -11,6 +11,7 @@ mod is_missing;
 mod logic;
 mod per_row;
 mod require;
+mod special;
 mod unary;
 
 pub use arithmetic::*;

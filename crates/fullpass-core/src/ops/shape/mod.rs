@@ -1,6 +1,7 @@
 //! Operators that move elements about within a row.
 
 mod as_list;
+mod branch;
 mod concat;
 mod gather;
 mod lengths;
@@ -19,6 +20,7 @@ mod slice;
 mod transpose;
 
 pub use as_list::*;
+pub use branch::*;
 pub use concat::*;
 pub use gather::*;
 pub use lengths::*;
