@@ -16,7 +16,7 @@ batch tests for them. All but the first are `Symbolic`:
 - `Padded` is as wide as the batch's widest row: ragged lists, a pad value and a `Width`.
 - `Count` is the batch size, or the number of flat values. `Width` is a function of the widest row.
 - `Packed` is a list with some of those in it, such as `tf.shape(x)`.
-- `Indices` is `sparse.indices`, and `RowNumbers` its first column.
+- `Indices` is `sparse.indices`, `RowNumbers` its first column, and `RowSplits` a ragged tensor's.
 
 What a family of functions needs:
 
@@ -36,6 +36,7 @@ from fullpass.compat._tensors.axes import as_rows, mixes_rows, row_axis, wrap
 from fullpass.compat._tensors.base import AnyTensor, Dense, Lead, Partition, Symbolic, Tensor
 from fullpass.compat._tensors.conversion import (
     analyzed,
+    blank,
     constant_expr,
     convert,
     convert_alike,
@@ -47,8 +48,9 @@ from fullpass.compat._tensors.dtypes import DType, as_dtype
 from fullpass.compat._tensors.elementwise import elementwise
 from fullpass.compat._tensors.padded import Padded
 from fullpass.compat._tensors.ragged import RaggedTensor
+from fullpass.compat._tensors.row_ids import Indices, RowNumbers, RowSplits, UnplacedIndices
 from fullpass.compat._tensors.sizes import Count, Packed, Size, Width
-from fullpass.compat._tensors.sparse import Indices, RowNumbers, SparseTensor
+from fullpass.compat._tensors.sparse import SparseTensor
 from fullpass.compat._tensors.tensor_shape import TensorShape
 
 __all__ = [
@@ -63,15 +65,18 @@ __all__ = [
     "Partition",
     "RaggedTensor",
     "RowNumbers",
+    "RowSplits",
     "Size",
     "SparseTensor",
     "Symbolic",
     "Tensor",
     "TensorShape",
+    "UnplacedIndices",
     "Width",
     "analyzed",
     "as_dtype",
     "as_rows",
+    "blank",
     "constant_expr",
     "convert",
     "convert_alike",

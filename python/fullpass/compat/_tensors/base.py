@@ -44,15 +44,21 @@ class Partition:
             return False
         return (self.template.key, self.depth) == (other.template.key, other.depth)
 
-    def refill(self, values: Dense) -> Expr:
+    def refill(self, values: AnyTensor) -> Expr:
         """`values` in these lists. Unless they came from here, each row's count is checked."""
         if values.lead == self and self.depth == 1:
             return values.elements
-        if values.lead is Lead.BAG or values.expr.is_constant != self.template.is_constant:
-            raise TraceError("these values do not belong to the rows that they are put in")
-        flat = call("expand_dims", values.expr, 0) if values.lead is Lead.ROWS else values.expr
+        return values.cut_into(self.lengths())
+
+    def lengths(self) -> Expr:
+        """The length of each innermost list."""
         lists = self.template if self.template.dims else call("as_list", self.template)
-        return call("partition", flat, call("lengths", lists, self.depth - 1))
+        return call("lengths", lists, self.depth - 1)
+
+    def positions(self) -> Dense:
+        """Where each flat value is in its innermost list."""
+        lists = self.template if self.template.dims else call("as_list", self.template)
+        return Dense(call("flatten", call("positions", lists, self.depth - 1), 0, -1), self)
 
 
 class AnyTensor(Operators):
@@ -82,6 +88,19 @@ class AnyTensor(Operators):
         result = copy.copy(self)
         result._elements = elements
         return result
+
+    def cut_into(self, lengths: Expr) -> Expr:
+        """Each row's share of axis 0, cut into lists of the given `lengths`."""
+        if self.lead is Lead.BAG or (self.expr.is_constant and not lengths.is_constant):
+            raise TraceError("these values do not belong to the rows that they are put in")
+        flat = call("expand_dims", self.expr, 0) if self.lead is Lead.ROWS else self.expr
+        return call("partition", flat, lengths)
+
+    def require(self, condition: Expr, message: str) -> None:
+        """Makes whatever reads this tensor from now on fail in a row where `condition` is false."""
+        holds = call("reduce_all", condition, {}) if condition.dims else condition
+        checked = call("require", self._elements, holds, message)
+        self._elements = checked.with_ids(*ids) if (ids := self._elements.ids) else checked
 
     @property
     def dtype(self) -> DType:

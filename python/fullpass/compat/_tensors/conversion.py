@@ -92,6 +92,13 @@ def analyzed(value: Any) -> Expr:
     return elements
 
 
+def blank(dtype: DType, given: Any = None) -> Expr:
+    """The `given` value to fill with, or else TensorFlow's own: 0, false or the empty string."""
+    if given is None:
+        given = "" if dtype is dtypes.string else False if dtype.is_bool else 0
+    return constant_expr(convert(given, dtype), "the value to fill with")
+
+
 def sizes_of(shape: Any) -> list[Size]:
     """The entries of a shape argument. One that is known while tracing is a number."""
     if _is_traced(shape) or hasattr(shape, "tolist"):
@@ -109,6 +116,8 @@ def pack(sizes: Sequence[Size], dtype: DType) -> AnyTensor:
 def _size(entry: Any) -> Size:
     if entry is None:
         raise TraceError("a size cannot be None; use -1 or tf.shape(x)[0] for the batch")
+    if isinstance(entry, int):
+        return entry
     size = convert(entry)
     if not isinstance(size, Tensor) or size.ndim or not size.dtype.is_integer:
         raise TraceError(f"a size is one integer, not {size!r}")
@@ -155,7 +164,8 @@ def _constant(value: Any, hint: DType | None) -> Expr:
     if not hasattr(first, "dtype") and dtype.is_numeric:
         is_narrow = dtype.is_integer and _fit(leaves, dtypes.int32)
         dtype = dtypes.float32 if dtype.is_floating else dtypes.int32 if is_narrow else dtype
-    if hint is not None and (not leaves or (dtype.is_numeric and _fit(leaves, hint))):
+    is_number = dtype.is_numeric or (dtype.is_bool and hint is not None and hint.is_integer)
+    if hint is not None and (not leaves or (is_number and _fit(leaves, hint))):
         dtype = hint
     if not leaves:
         return call("constant", plain, dtype.name)

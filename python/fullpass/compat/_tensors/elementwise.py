@@ -76,7 +76,9 @@ def _scalar(x: AnyTensor) -> Expr:
 
 
 def _of_dense(apply: Callable[..., Expr], tensors: list[AnyTensor], carrier: Any) -> AnyTensor:
-    if carrier.is_optional and all(x.lead == carrier.lead or _is_single(x) for x in tensors):
+    if carrier.is_optional and all(
+        (x.is_optional and x.lead == carrier.lead) or _is_single(x) for x in tensors
+    ):
         exprs = [x.elements if x.is_optional else _scalar(x) for x in tensors]
         return Dense(apply(*exprs), carrier.lead)
     result: Dense = carrier.with_expr(apply(*(x.expr for x in tensors)))
@@ -103,12 +105,22 @@ def _of_sparse(apply: Callable[..., Expr], tensors: list[AnyTensor], carrier: An
             return x.values.elements
         if _is_single(x):
             return _scalar(x)
-        if isinstance(x, Dense) and len(x.expr.dims) == len(carrier.indices.positions()) == 1:
-            return call("gather", x.expr, carrier.indices.positions()[0])
+        if isinstance(x, Dense) and x.lead in (Lead.NONE, Lead.ROWS):
+            return _at_positions(x, carrier.indices.positions())
         raise TraceError(f"cannot combine {carrier!r} with {x!r}; use tf.sparse.to_dense first")
 
     result: SparseTensor = carrier.with_elements(apply(*map(beside_values, tensors)))
     return result
+
+
+def _at_positions(x: Dense, positions: Sequence[Expr]) -> Expr:
+    """The elements of `x` that broadcasting would put at the positions of a sparse tensor."""
+    at: Any = 0
+    for axis, dim in enumerate(x.expr.dims, -len(x.expr.dims)):
+        if dim != 1:
+            before = call("binary", at, "multiply", call("size_of_axis", x.expr, axis), "fail")
+            at = call("binary", before, "add", positions[axis], "fail")
+    return call("gather", call("flatten", x.expr, 0, -1), at)
 
 
 def _of_padded(apply: Callable[..., Expr], tensors: list[AnyTensor], carrier: Any) -> AnyTensor:

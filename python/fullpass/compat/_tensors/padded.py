@@ -31,7 +31,14 @@ class Padded(Tensor):
     def of(
         lists: Expr, lead: Lead | Partition, pad: Expr | None, widths: Mapping[int, Size]
     ) -> Dense | Padded:
-        """`lists` padded to `widths`, which no list may exceed: dense if they are all fixed."""
+        """`lists` padded to `widths`, which no list may exceed: dense if they are all fixed.
+
+        An optional scalar counts as a list.
+        """
+        if not lists.dims:
+            if isinstance(widths[0], int) and widths[0] == 1 and pad is not None:
+                return Dense(call("expand_dims", call("fill_missing", lists, pad), 0), lead)
+            lists = call("as_list", lists)
         for axis, width in sorted(widths.items()):
             if not isinstance(width, Width):
                 lists = call("resize", lists, axis, width, pad, "fail")
@@ -57,6 +64,10 @@ class Padded(Tensor):
             "on the other rows; give it a fixed width, as to_tensor(shape=[None, n]) and "
             "tft.sparse_tensor_to_dense_with_shape do, or keep it sparse or ragged"
         )
+
+    def require(self, condition: Expr, message: str) -> None:
+        super().require(condition, message)
+        self.lists = self._elements
 
     def _width(self, axis: int) -> Size:
         return self.widths[axis]

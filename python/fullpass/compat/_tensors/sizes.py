@@ -17,6 +17,10 @@ Size: TypeAlias = int | Tensor
 _LONGEST_LIST = 2**31
 
 
+class AtMostOne(int):
+    """The width of an optional scalar. It is taken to be 1, but a static shape leaves it open."""
+
+
 class Count(Symbolic):
     """The length of axis 0 of whatever has the lead `of`."""
 

@@ -13,60 +13,9 @@ from fullpass.compat._tensors import dtypes
 from fullpass.compat._tensors.base import AnyTensor, Dense, Lead, Partition, Symbolic
 from fullpass.compat._tensors.conversion import convert, pack, sizes_of
 from fullpass.compat._tensors.padded import Padded
-from fullpass.compat._tensors.sizes import Count, Size, Width
+from fullpass.compat._tensors.row_ids import Indices
+from fullpass.compat._tensors.sizes import AtMostOne, Count, Size, Width
 from fullpass.compat._tensors.tensor_shape import TensorShape
-
-_ROW_NUMBERS = (
-    "a row's number within its batch depends on how the data is batched; it can only say which "
-    "row a value belongs to"
-)
-
-
-class RowNumbers(Symbolic):
-    """For each entry along an axis 0 that is `of` something, the number of its row."""
-
-    refusal = _ROW_NUMBERS
-
-    def __init__(self, of: Lead | Partition) -> None:
-        super().__init__(dtypes.int64)
-        self.of = of
-
-    @property
-    def shape(self) -> TensorShape:
-        return TensorShape([None])
-
-    def sizes(self) -> list[Size]:
-        return [Count(self.of)]
-
-
-class Indices(Symbolic):
-    """The row of each value of `partition`, and its position along each axis of that row.
-
-    Without `explicit` positions there is one such axis, and the values have no gaps.
-    """
-
-    refusal = _ROW_NUMBERS
-
-    def __init__(self, partition: Partition, explicit: Sequence[Expr] | None = None) -> None:
-        super().__init__(dtypes.int64)
-        self.partition = partition
-        self.explicit = explicit
-
-    def positions(self) -> Sequence[Expr]:
-        """For each axis within the row, a list of positions."""
-        return self.explicit or [call("positions", call("as_list", self.partition.template), 0)]
-
-    def is_same(self, other: Indices) -> bool:
-        """Whether the two are known to be equal."""
-        keys = [[expr.key for expr in x.explicit or ()] for x in (self, other)]
-        return self.partition == other.partition and keys[0] == keys[1]
-
-    @property
-    def shape(self) -> TensorShape:
-        return TensorShape([None, 1 + len(self.explicit or [None])])
-
-    def sizes(self) -> list[Size]:
-        return [Count(self.partition), self.shape[1]]
 
 
 @export("tf.SparseTensor", "tf.sparse.SparseTensor")
@@ -116,11 +65,9 @@ class SparseTensor(AnyTensor):
             raise TraceError("only a whole column can be sparse; use a ragged tensor here")
         values = expr.without_sparse()
         if len(values.dims) > 1:
-            from fullpass.compat._tensors.ragged import RaggedTensor
-
-            return RaggedTensor.of(values, lead).to_sparse()
+            return cls.of_lists(values, Dense(values, lead).sizes()[1:])
         if not values.dims:
-            return cls.of_parts(values, Indices(Partition(values)), [1])
+            return cls.of_parts(values, Indices(Partition(values)), [AtMostOne(1)])
         values = call("as_list", values) if values.dims != ["ragged"] else values
         partition = Partition(values)
         if expr.sparse is None:
@@ -132,13 +79,29 @@ class SparseTensor(AnyTensor):
         ]
         return cls.of_parts(values, Indices(partition, positions), row_sizes)
 
+    @classmethod
+    def of_lists(cls, lists: Expr, sizes: Sequence[Size]) -> SparseTensor:
+        """The tensor with every element of the nested `lists`, in axes of the given `sizes`."""
+        flat = call("to_sparse", lists)
+        assert flat.sparse is not None
+        values = flat.without_sparse()
+        positions = flat.sparse[0] if len(sizes) > 1 else None
+        nesting = Partition(lists, len(sizes)) if positions else None
+        return cls.of_parts(values, Indices(Partition(values), positions, nesting), sizes)
+
+    def as_lists(self) -> Expr | None:
+        """The values in nested lists, if they are known to leave no gaps."""
+        if self.indices.nesting is not None:
+            return self.indices.nesting.refill(self.values)
+        return self._elements if self.indices.is_left_aligned else None
+
     @property
     def elements(self) -> Expr:
-        return self._elements if self.indices.explicit is None else self.with_positions()
+        return self.with_positions() if self.indices.explicit else self._elements
 
     def with_positions(self) -> Expr:
         """The values with their positions and sizes, even if they have no gaps."""
-        sizes = [None if isinstance(s, Width) else call("expr", s) for s in self.row_sizes]
+        sizes = [None if _is_open(size) else call("expr", size) for size in self.row_sizes]
         values = self._elements
         if self.is_optional:
             values = call("as_list", values)
@@ -157,7 +120,7 @@ class SparseTensor(AnyTensor):
 
     @property
     def shape(self) -> TensorShape:
-        return TensorShape(size if isinstance(size, int) else None for size in self.sizes())
+        return TensorShape(size if type(size) is int else None for size in self.sizes())
 
     @property
     def values(self) -> Dense:
@@ -177,13 +140,17 @@ class SparseTensor(AnyTensor):
 
     def filled(self, default: Expr) -> Dense | Padded:
         """The dense tensor with the scalar `default` wherever there is no value."""
-        if self.indices.explicit is not None:
-            return Dense(call("to_dense", self.with_positions(), default), self.lead)
-        (size,) = self.row_sizes
-        if self.is_optional and isinstance(size, int) and size == 1:
-            filled = call("fill_missing", self._elements, default)
-            return Dense(call("expand_dims", filled, 0), self.lead)
-        return Padded.of(self.expr, self.lead, default, {0: size})
+        lists = self.as_lists()
+        if lists is not None:
+            return Padded.of(lists, self.lead, default, dict(enumerate(self.row_sizes)))
+        positions = self.indices.positions()
+        if any(isinstance(size, Symbolic) for size in self.row_sizes):
+            raise TraceError(
+                "the width of this tensor depends on the other rows of its batch; give it a fixed "
+                "one with tft.sparse_tensor_to_dense_with_shape"
+            )
+        checked = call("sparse", self._elements, positions, self.row_sizes)
+        return Dense(call("to_dense", checked, default), self.lead)
 
     def __fullpass_output__(self) -> tuple[Expr, bool]:
         is_plain = self.ndim == 2 and not self.is_annotated
@@ -195,3 +162,7 @@ class SparseTensor(AnyTensor):
 
     def __bool__(self) -> bool:
         return True
+
+
+def _is_open(size: Size) -> bool:
+    return isinstance(size, Symbolic | AtMostOne)

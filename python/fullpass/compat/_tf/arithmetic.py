@@ -10,7 +10,19 @@ from fullpass._errors import TraceError
 from fullpass._native import Expr
 from fullpass._trace import call
 from fullpass.compat._registry import export, resolve
-from fullpass.compat._tensors import Width, convert, convert_alike, dtypes, elementwise, sizes_of
+from fullpass.compat._tensors import (
+    Count,
+    Dense,
+    Packed,
+    RowSplits,
+    Symbolic,
+    Width,
+    convert,
+    convert_alike,
+    dtypes,
+    elementwise,
+    sizes_of,
+)
 from fullpass.compat._tf.casts import cast
 
 _OF_WIDTHS: dict[str, Callable[[int, int], int]] = {
@@ -20,6 +32,8 @@ _OF_WIDTHS: dict[str, Callable[[int, int], int]] = {
     "maximum": max,
 }
 
+_NEUTRAL = {"add": 0, "subtract": 0, "multiply": 1, "maximum": 0}
+
 
 def binary(a: Any, function: str, b: Any) -> Expr:
     """The core's arithmetic on expressions, with integers wrapping as they do in TensorFlow."""
@@ -28,14 +42,32 @@ def binary(a: Any, function: str, b: Any) -> Expr:
 
 def _apply(function: str, x: Any, y: Any) -> Any:
     x, y = convert_alike(x, y)
-    if function in _OF_WIDTHS and (isinstance(x, Width) or isinstance(y, Width)):
-        of_sizes = _OF_WIDTHS[function]
-        if isinstance(x, Width):
-            return convert(x.combine(of_sizes, *sizes_of(y)), x.dtype)
-        return convert(y.combine(lambda b, a: of_sizes(a, b), *sizes_of(x)), x.dtype)
+    if isinstance(x, Symbolic) or isinstance(y, Symbolic):
+        result = _of_symbols(function, x, y)
+        if result is not None:
+            return convert(result, x.dtype)
     if not x.dtype.is_numeric:
         raise TraceError(f"expected numbers, found {x.dtype.name}")
     return elementwise(lambda a, b: binary(a, function, b), x, y)
+
+
+def _of_symbols(function: str, x: Any, y: Any) -> Any:
+    """The arithmetic that can be done on sizes and offsets without knowing the batch."""
+    if isinstance(x, Packed) or isinstance(y, Packed):
+        count = len(x if isinstance(x, Packed) else y)
+        xs, ys = (list(side) if side.ndim else [side] * count for side in (x, y))
+        return [_apply(function, a, b) for a, b in zip(xs, ys, strict=True)]
+    if isinstance(x, RowSplits) and isinstance(y, RowSplits):
+        return x.minus(y) if function == "subtract" else None
+    if x.ndim or y.ndim:
+        return None
+    if isinstance(x, Count) and isinstance(y, Dense) and y.expr.is_known:
+        return x if int(y) == _NEUTRAL.get(function) else None
+    if (of_sizes := _OF_WIDTHS.get(function)) and isinstance(x, Width):
+        return x.combine(of_sizes, *sizes_of(y))
+    if of_sizes and isinstance(y, Width):
+        return y.combine(lambda b, a: of_sizes(a, b), *sizes_of(x))
+    return None
 
 
 def _define(function: str, *names: str, v1: tuple[str, ...] = ()) -> Callable[..., Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from fullpass._trace import call
-from fullpass.compat._registry import export
+from fullpass.compat._registry import export, resolve
 from fullpass.compat._tensors import Packed, Symbolic, as_dtype, convert, elementwise
 
 
@@ -19,6 +19,17 @@ def cast(x: Any, dtype: Any, name: str | None = None) -> Any:
     if isinstance(x, Symbolic) and target.is_integer:
         return x.cast(target)
     return elementwise(lambda x: call("cast_with", x, target.name, "wrap"), x)
+
+
+@export("tf.saturate_cast", "tf.dtypes.saturate_cast")
+def saturate_cast(value: Any, dtype: Any, name: str | None = None) -> Any:
+    x, target = convert(value), as_dtype(dtype)
+    least, most = max(x.dtype.min, target.min), min(x.dtype.max, target.max)
+    if x.dtype.is_floating and target.is_integer:
+        # The largest integer may round up to a float that is out of range.
+        spare_bits = max(int(most).bit_length() - (24 if x.dtype.size == 4 else 53), 0)
+        least, most = float(least), float(int(most) >> spare_bits << spare_bits)
+    return cast(resolve("tf.clip_by_value")(x, least, most), target)
 
 
 def _define_shorthand(name: str, dtype: str) -> None:

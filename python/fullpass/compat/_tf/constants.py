@@ -8,7 +8,7 @@ from typing import Any
 from fullpass._errors import TraceError
 from fullpass._native import Expr
 from fullpass._trace import call
-from fullpass.compat._registry import export, resolve
+from fullpass.compat._registry import export
 from fullpass.compat._tensors import (
     AnyTensor,
     Count,
@@ -21,9 +21,9 @@ from fullpass.compat._tensors import (
     Symbolic,
     Width,
     as_dtype,
+    blank,
     constant_expr,
     convert,
-    dtypes,
     elementwise,
     mixes_rows,
     sizes_of,
@@ -83,40 +83,31 @@ def fill(dims: Any, value: Any, name: str | None = None, layout: None = None) ->
     row = _repeat(element, sizes)
     if not isinstance(lead, Partition):
         return Dense(row, lead)
-    values = Dense(_flat_template(lead), lead)
+    values = lead.positions() if lead.template.dims or sizes else Dense(lead.template, lead)
     if not sizes:
         return _same_everywhere(values, element)
-    each = values.expr
-    for _ in sizes:
-        each = call("expand_dims", each, -1)
-    return values.with_expr(call("broadcast", row, each))
-
-
-def _flat_template(partition: Partition) -> Expr:
-    """One value for each flat value of `partition`."""
-    template = partition.template
-    if not template.dims:
-        return template
-    return call("flatten", call("positions", template, partition.depth - 1), 0, -1)
+    return values.with_expr(_along(row, values.expr, len(sizes)))
 
 
 def _repeat(element: Expr, sizes: list[Size]) -> Expr:
     """The scalar `element` along axes of the given `sizes`."""
     result = call("reshape", element, [1] * len(sizes))
     for axis, size in enumerate(sizes):
-        if isinstance(size, Width) and size.partition.depth == axis + 1:
-            lists = call("positions", size.partition.template, axis)
-            for _ in sizes[axis + 1 :]:
-                lists = call("expand_dims", lists, -1)
-            result = call("broadcast", result, lists)
+        below = len(sizes) - axis - 1
+        if isinstance(size, Width) and size.agrees_with(Width(size.partition)):
+            result = _along(result, call("positions", size.partition.template, axis), below)
         elif isinstance(size, int) or size.expr.is_constant:
             result = call("resize", result, axis, size, element, "truncate")
         else:
-            positions = resolve("tf.range")(size).expr
-            for _ in sizes[axis + 1 :]:
-                positions = call("expand_dims", positions, -1)
-            result = call("broadcast", result, positions)
+            result = _along(result, call("range", 0, size, 1), below)
     return result
+
+
+def _along(x: Expr, lists: Expr, axes_below: int) -> Expr:
+    """`x` stretched along `lists`, which line up with the axis that has `axes_below` it."""
+    for _ in range(axes_below):
+        lists = call("expand_dims", lists, -1)
+    return call("broadcast", x, lists)
 
 
 def _same_everywhere(x: AnyTensor, element: Expr) -> AnyTensor:
@@ -129,18 +120,13 @@ def _same_everywhere(x: AnyTensor, element: Expr) -> AnyTensor:
     return result
 
 
-def zero(dtype: DType) -> AnyTensor:
-    """The scalar that TensorFlow fills with by default."""
-    return convert("" if dtype is dtypes.string else False if dtype.is_bool else 0, dtype)
-
-
 def _one(dtype: DType) -> AnyTensor:
     return convert(True if dtype.is_bool else 1, dtype)
 
 
 @export("tf.zeros")
 def zeros(shape: Any, dtype: Any = "float32", name: str | None = None) -> AnyTensor:
-    return fill(shape, zero(as_dtype(dtype)))
+    return fill(shape, blank(as_dtype(dtype)))
 
 
 @export("tf.ones")
@@ -157,7 +143,7 @@ def _like(x: AnyTensor, element: AnyTensor) -> AnyTensor:
 @export("tf.zeros_like")
 def zeros_like(input: Any, dtype: Any = None, name: str | None = None) -> AnyTensor:
     x = convert(input)
-    return _like(x, zero(as_dtype(dtype or x.dtype)))
+    return _like(x, convert(blank(as_dtype(dtype or x.dtype))))
 
 
 @export("tf.ones_like")

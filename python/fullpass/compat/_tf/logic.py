@@ -24,7 +24,8 @@ def _define(function: str, variant: str, *names: str) -> Callable[..., Any]:
 for _name in ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal"):
     _define("compare", _name, f"tf.{_name}", f"tf.math.{_name}")
 for _name in ("and", "or", "xor"):
-    _define("logic", _name, f"tf.logical_{_name}", f"tf.math.logical_{_name}")
+    _short = "tf.compat.v1.logical_xor" if _name == "xor" else f"tf.logical_{_name}"
+    _define("logic", _name, f"tf.math.logical_{_name}", _short)
     _define("logic", _name, f"tf.bitwise.bitwise_{_name}")
 for _name in ("left", "right"):
     _define("logic", f"shift_{_name}", f"tf.bitwise.{_name}_shift")

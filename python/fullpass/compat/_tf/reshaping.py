@@ -32,7 +32,6 @@ from fullpass.compat._tensors import (
     pack,
     row_axis,
     sizes_of,
-    wrap,
 )
 
 
@@ -46,12 +45,14 @@ def size(input: Any, out_type: Any = None, name: str | None = None) -> AnyTensor
     x = convert(input)
     x = x.flat_values if isinstance(x, RaggedTensor) else x
     sizes = [size for size in x.sizes() if not _is(size, 1)] or [1]
-    product: AnyTensor = functools.reduce(resolve("tf.multiply"), shape_entries(sizes, out_type))
+    factors = pack(sizes, as_dtype(out_type or "int32"))
+    product: AnyTensor = functools.reduce(resolve("tf.multiply"), factors)
     return product
 
 
-def shape_entries(sizes: list[Size], dtype: Any) -> list[AnyTensor]:
-    return list(pack(sizes, as_dtype(dtype or "int32")))
+@export("tf.shape_n")
+def shape_n(input: Any, out_type: Any = None, name: str | None = None) -> list[AnyTensor]:
+    return [shape(x, out_type) for x in input]
 
 
 @export(v1=["tf.shape"])
@@ -69,9 +70,8 @@ def rank(input: Any, name: str | None = None) -> AnyTensor:
     return convert(convert(input).ndim)
 
 
-@export("tf.identity", "tf.stop_gradient")
-def identity(input: Any, name: str | None = None) -> Any:
-    x = convert(input)
+def unchanged(x: AnyTensor) -> Any:
+    """A new tensor with the same value, which declares no range of ids."""
     return x if isinstance(x, Symbolic) else elementwise(lambda x: x, x)
 
 
@@ -79,14 +79,18 @@ def identity(input: Any, name: str | None = None) -> Any:
 def ensure_shape(x: Any, shape: Any, name: str | None = None) -> AnyTensor:
     tensor = convert(x)
     wanted = tensor.shape.merge_with(TensorShape(known(shape, "the shape")))
-    result: AnyTensor = identity(tensor)
+    result: AnyTensor = unchanged(tensor)
+    if isinstance(result, SparseTensor):
+        result.set_shape(wanted)
+        return result
     for axis, (old, new) in enumerate(zip(tensor.shape, wanted, strict=True)):
         if old is None and new is not None:
             within = row_axis(result, axis)
             if isinstance(result, Padded) and within in result.widths:
                 result = result.with_width(within, new)
             else:
-                result = wrap(call("resize", result.expr, within, new, None, "fail"), result.lead)
+                checked = call("resize", result.expr, within, new, None, "fail")
+                result = _not_sparse(result).with_expr(checked)
     return result
 
 
@@ -126,7 +130,7 @@ def squeeze(
             x = x.with_lists(call("squeeze", x.lists, old), moved=moved)
         else:
             x = _not_sparse(x).with_expr(call("squeeze", x.expr, old))
-    result: AnyTensor = identity(x)
+    result: AnyTensor = unchanged(x)
     return result
 
 
@@ -150,17 +154,13 @@ def reshape(tensor: Any, shape: Any, name: str | None = None) -> AnyTensor:
         if have == need and x.is_optional and not rest:
             return x.with_elements(x.elements.without_ids())
         if have == need and x.lead is not Lead.ROWS:
-            return x.with_expr(call("reshape_axes", x.expr, _axes_after_first(x), rest))
+            return x.with_expr(call("reshape_axes", x.expr, [1, len(x.expr.dims)], rest))
         if have != need:
             flat = call("reshape", x.expr, [-1, *rest])
             return Dense(flat, Lead.BAG if x.lead is Lead.BAG else Partition(flat))
     if isinstance(first, Count) or (x.lead is Lead.ROWS and have and need and have != need):
         raise mixes_rows()
     return _to_rows(x, rest)
-
-
-def _axes_after_first(x: Dense) -> list[int]:
-    return [1, len(x.expr.dims)]
 
 
 def _to_rows(x: Dense, sizes: list[Size]) -> AnyTensor:

@@ -44,7 +44,8 @@ fn only_where(condition: &Expr, x: &Expr) -> Result<Expr> {
     if condition.is_constant() {
         return Ok(x.clone());
     }
-    let position = choose(condition, &Expr::literal(0)?, &Expr::literal(Value::Null)?)?;
+    let position =
+        choose(condition, &Expr::constant(0, DType::Int64)?, &Expr::literal(Value::Null)?)?;
     let mask = |node: &Node| match Expr::from(node.clone()) {
         x if x.is_constant() => Ok(x),
         x if x.ty().rank() == 0 => choose(condition, &x, &Expr::literal(Value::Null)?),
