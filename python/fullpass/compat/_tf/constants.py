@@ -120,13 +120,18 @@ def _same_everywhere(x: AnyTensor, element: Expr) -> AnyTensor:
     return result
 
 
+def zero(dtype: DType) -> AnyTensor:
+    """The scalar that TensorFlow fills with by default."""
+    return convert(blank(dtype))
+
+
 def _one(dtype: DType) -> AnyTensor:
     return convert(True if dtype.is_bool else 1, dtype)
 
 
 @export("tf.zeros")
 def zeros(shape: Any, dtype: Any = "float32", name: str | None = None) -> AnyTensor:
-    return fill(shape, blank(as_dtype(dtype)))
+    return fill(shape, zero(as_dtype(dtype)))
 
 
 @export("tf.ones")
@@ -143,7 +148,7 @@ def _like(x: AnyTensor, element: AnyTensor) -> AnyTensor:
 @export("tf.zeros_like")
 def zeros_like(input: Any, dtype: Any = None, name: str | None = None) -> AnyTensor:
     x = convert(input)
-    return _like(x, convert(blank(as_dtype(dtype or x.dtype))))
+    return _like(x, zero(as_dtype(dtype or x.dtype)))
 
 
 @export("tf.ones_like")

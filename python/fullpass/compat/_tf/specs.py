@@ -112,20 +112,3 @@ def get_static_value(tensor: Any, partial: bool = False) -> Any:
     if not isinstance(tensor, AnyTensor):
         return tensor
     return tensor.numpy() if isinstance(tensor, Dense) and tensor.expr.is_known else None
-
-
-@export("tf.compat.as_bytes")
-def as_bytes(bytes_or_text: str | bytes, encoding: str = "utf-8") -> bytes:
-    text = bytes_or_text
-    return text.encode(encoding) if isinstance(text, str) else bytes(text)
-
-
-@export("tf.compat.as_text", "tf.compat.as_str")
-def as_text(bytes_or_text: str | bytes, encoding: str = "utf-8") -> str:
-    text = bytes_or_text
-    return text if isinstance(text, str) else text.decode(encoding)
-
-
-@export("tf.compat.as_str_any")
-def as_str_any(value: object, encoding: str = "utf-8") -> str:
-    return value.decode(encoding) if isinstance(value, bytes) else str(value)
