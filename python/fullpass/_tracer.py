@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NoReturn, TypeAlias
 
@@ -79,13 +78,22 @@ class Tracer:
         return Column(expr)
 
     def _call(self, inputs: Inputs) -> object:
-        if "custom_config" in inspect.signature(self._function).parameters:
+        if _has_parameter(self._function, "custom_config"):
             return self._function(inputs, custom_config=self._custom_config)
         return self._function(inputs)
 
     def _place(self) -> str:
         code = getattr(self._function, "__code__", None)
         return f"{code.co_name} ({code.co_filename}:{code.co_firstlineno})" if code else "it"
+
+
+def _has_parameter(function: PreprocessingFn, name: str) -> bool:
+    import inspect
+
+    try:
+        return name in inspect.signature(function).parameters
+    except ValueError:  # a built-in, such as `dict`
+        return False
 
 
 def _add_output(pipeline: _native.Pipeline, name: object, value: Any) -> None:

@@ -13,13 +13,12 @@ import sys
 from pathlib import Path
 from unittest import mock
 
-import pytest
-
-ROOT = Path(__file__).parents[2]
 import check
+import pytest
 import reference
 from records import decode_example, read_records, write_records
 
+ROOT = Path(__file__).parents[2]
 FULLPASS = Path(os.environ["FULLPASS"])
 TAXI = "schema_gen/schema.pbtxt", "csv_example_gen"
 PENGUIN = "penguin/schema/schema.pbtxt", "penguin/data"

@@ -184,36 +184,6 @@ pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     })
 }
 
-/// The candidate that `name` is most likely a misspelling of.
-pub fn nearest_name<'a>(
-    name: &str,
-    candidates: impl IntoIterator<Item = &'a str>,
-) -> Option<&'a str> {
-    let name = name.to_lowercase();
-    let allowed = name.chars().count().div_ceil(4).min(3);
-    candidates
-        .into_iter()
-        .map(|other| (strsim::osa_distance(&name, &other.to_lowercase()), other))
-        .filter(|(distance, _)| *distance <= allowed)
-        .min()
-        .map(|(_, other)| other)
-}
-
-/// Says that there is no `noun` called `name`, and offers the nearest or lists what there is.
-pub fn no_such<'a>(noun: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    const LISTED: usize = 20;
-    let known: Vec<&str> = known.into_iter().collect();
-    let hint = match nearest_name(name, known.iter().copied()) {
-        Some(nearest) => format!("did you mean '{nearest}'?"),
-        None if known.is_empty() => "there are none".to_owned(),
-        None if known.len() <= LISTED => format!("there are: {}", known.join(", ")),
-        None => {
-            format!("there are: {} and {} more", known[..LISTED].join(", "), known.len() - LISTED)
-        }
-    };
-    format!("no {noun} named '{name}'; {hint}")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -224,19 +194,6 @@ mod tests {
         let error = error.in_file("a.csv").traced_at(Some(&Origin::new("module.py", 7)));
         let expected = "a.csv, record 13, column 'fare': not a number\n  at module.py:7";
         assert_eq!(error.to_string(), expected);
-    }
-
-    #[test]
-    fn offers_a_near_name_or_else_the_list() {
-        let known = ["fare", "tips"];
-        assert_eq!(
-            no_such("column", "Fera", known),
-            "no column named 'Fera'; there are: fare, tips"
-        );
-        assert_eq!(
-            no_such("column", "Faer", known),
-            "no column named 'Faer'; did you mean 'fare'?"
-        );
     }
 
     #[test]

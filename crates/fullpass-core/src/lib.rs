@@ -11,6 +11,7 @@ mod output;
 mod pipeline;
 pub mod plan;
 mod program;
+mod spelling;
 mod tensor;
 #[cfg(test)]
 mod testing;
@@ -18,13 +19,14 @@ pub mod tokens;
 mod types;
 mod value;
 
-pub use error::{Error, ErrorKind, Result, catch_panic, nearest_name, no_such};
+pub use error::{Error, ErrorKind, Result, catch_panic};
 pub use explain::{AnalyzerSummary, Explanation, PassSummary};
 pub use fitted::{ASSETS_FOLDER, FittedTransform, RawSchema, RowTransformer};
 pub use graph::{Expr, Node, Origin, Sparse};
 pub use output::{Layout, Output, VocabularyFormat};
 pub use pipeline::{Pipeline, VocabularyFile};
 pub use program::{Program, Workspace};
+pub use spelling::no_such;
 pub use tensor::{Axis, Batch, Element, Mask, Shape, Strings, Tensor, Values};
 pub use types::{DType, Dim, Field, MAX_VALUES_PER_ROW, Storage, Type};
 pub use value::{Value, quoted};

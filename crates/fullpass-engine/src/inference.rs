@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use fullpass_core::{ErrorKind, Pipeline, Result, catch_panic};
-use fullpass_io::{Input, Nesting, Pieces, Schema, Survey};
+use fullpass_core::{DType, ErrorKind, Pipeline, Result, catch_panic};
+use fullpass_io::{Input, InputFormat, Nesting, Pieces, Schema, Survey};
 use rayon::prelude::*;
 
 use crate::reading::Reading;
@@ -16,7 +16,15 @@ const SAMPLED_FILES: usize = 32;
 impl Engine {
     /// The schema that every record of `data` fits.
     pub fn infer_schema(&self, data: &Dataset, dialect: Dialect) -> Result<Schema> {
-        let survey = self.survey(data)?;
+        let mut survey = self.survey(data)?;
+        if dialect == Dialect::TensorFlow
+            && data.inputs.iter().any(|input| input.format() == InputFormat::Csv)
+        {
+            // TFX reads `true` in a CSV file as text.
+            let flags =
+                survey.columns.iter_mut().filter(|column| column.dtype == Some(DType::Bool));
+            flags.for_each(|column| column.dtype = Some(DType::String));
+        }
         Ok(match dialect {
             Dialect::Native => Schema::infer(&survey),
             Dialect::TensorFlow => Schema::infer_as_tfx(&survey),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use fullpass_core::{FittedTransform, Result, bail, error};
-use fullpass_io::{Schema, write_graph_folder};
+use fullpass_io::{InputFormat, Schema, write_graph_folder};
 
 use crate::reading::{Afterwards, Reading};
 use crate::staging::{Staging, is_occupied};
@@ -162,7 +162,8 @@ impl Engine {
         destination: &Destination,
         staging: &Staging,
     ) -> Result<Report> {
-        let from_records = reading.inputs().iter().any(|input| input.is_tfrecord());
+        let from_records =
+            reading.inputs().iter().any(|input| input.format() == InputFormat::TfRecord);
         let default = if from_records { Format::TfRecordGzip } else { Format::Parquet };
         let format = destination.format.unwrap_or(default);
         write_graph_folder(&transform, &staging.path().join(GRAPH_FOLDER))?;

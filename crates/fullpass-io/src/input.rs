@@ -22,14 +22,24 @@ pub struct Piece<T> {
 /// row from the end of the last piece.
 pub type Pieces<T> = Box<dyn Iterator<Item = Result<Piece<T>>> + Send>;
 
+/// How the rows of an input are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum InputFormat {
+    Memory,
+    Csv,
+    Parquet,
+    TfRecord,
+}
+
 /// One file, or one table in memory, that can be read any number of times.
 pub trait Input: Send + Sync {
     /// The path to name in errors, if there is one.
     fn name(&self) -> Option<&str>;
 
-    /// Whether the rows are TFRecords, which decides the default format of the output.
-    fn is_tfrecord(&self) -> bool {
-        false
+    /// How the rows are stored.
+    fn format(&self) -> InputFormat {
+        InputFormat::Memory
     }
 
     /// The bytes on disk or in memory, for showing progress.

@@ -1,6 +1,7 @@
 //! The file formats and schemas of fullpass.
 
 mod arrow;
+mod byte_stream;
 mod csv;
 mod encoder;
 pub mod files;
@@ -16,7 +17,7 @@ pub use arrow::{TableInput, arrow_schema, decode_batch, to_record_batch};
 pub use csv::CsvInput;
 pub use encoder::Encoder;
 pub use graph_folder::write_graph_folder;
-pub use input::{Input, Piece, Pieces};
+pub use input::{Input, InputFormat, Piece, Pieces};
 pub use parquet::{ParquetEncoder, ParquetInput};
 pub use rows::RowsInput;
 pub use schema::{Feature, FeatureKind, Schema};

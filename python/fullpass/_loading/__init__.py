@@ -56,7 +56,11 @@ def tracer_for_function(function: PreprocessingFn, custom_config: object = None)
 
 class _ModuleTracer(Tracer):
     def __init__(self, function: PreprocessingFn, importer: Importer, config: object) -> None:
-        tf_style = importer.imported_compat or _imports_compat_later(function, importer)
+        # A module that has never heard of fullpass was written for tf.Transform.
+        is_native = importer.imported_fullpass or "fullpass" in Reach(function).imports
+        tf_style = (
+            importer.imported_compat or not is_native or _imports_compat_later(function, importer)
+        )
         super().__init__(function, tf_style=tf_style, custom_config=config)
         self._importer = importer
 

@@ -37,11 +37,12 @@ class Importer:
     Attributes:
         modules: The user's modules that it has loaded.
         imported_compat: Whether any of them imported compat, under whatever name.
+        imported_fullpass: Whether any of them imported fullpass by its own name.
     """
 
     def __init__(self, module_file: str) -> None:
         self.modules = ModuleTable()
-        self.imported_compat = False
+        self.imported_compat = self.imported_fullpass = False
         self._module_file = module_file
         self._search = Search(module_file)
         self._builtins = {**vars(builtins), "__import__": self.import_statement}
@@ -84,8 +85,9 @@ class Importer:
 
             self.imported_compat = True
             return reduce(getattr, rest, getattr(compat, TENSORFLOW[top]))
-        if top == "fullpass" and "compat" in (rest[:1] or members):
-            self.imported_compat = True
+        if top == "fullpass":
+            self.imported_fullpass = True
+            self.imported_compat |= "compat" in (rest[:1] or members)
         if top in self.modules or self._private_spec(top):
             with self._lock:
                 return self._private_module(name, members)

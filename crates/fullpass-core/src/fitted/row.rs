@@ -1,7 +1,8 @@
 //! Transforming one row at a time.
 
 use super::FittedTransform;
-use crate::{Result, Tensor, Value, Workspace, error, nearest_name};
+use crate::spelling::is_misspelling;
+use crate::{Result, Tensor, Value, Workspace, error};
 
 /// A transform with buffers of its own, for one thread to serve rows with.
 ///
@@ -60,7 +61,11 @@ impl RowTransformer {
             }
         }
         for (input, field) in inputs.iter_mut().zip(fields).filter(|(input, _)| input.rows() == 0) {
-            let filled = match nearest_name(&field.name, strangers.iter().map(N::as_ref)) {
+            let filled = match strangers
+                .iter()
+                .map(N::as_ref)
+                .find(|name| is_misspelling(name, &field.name))
+            {
                 Some(name) => Err(error!(Data, "absent, but '{name}' is given; is it misspelt?")),
                 None => input.push_row(&field.ty, &Value::Null),
             };

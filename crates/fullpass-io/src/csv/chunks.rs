@@ -1,27 +1,22 @@
 //! Cuts a file into runs of whole records, which is the serial part of reading.
 
-use std::fs::File;
-use std::io::{self, Read, Seek};
 use std::path::Path;
-use std::sync::Arc;
 
-use flate2::read::MultiGzDecoder;
-use fullpass_core::{Error, ErrorKind, Result, error, quoted};
+use fullpass_core::{Error, Result, error, quoted};
 
 use super::dialect::Dialect;
 use super::scan::Scanner;
+use crate::byte_stream::{ByteStream, read_error};
 
 /// The text of a file, decompressed if need be, from a record's start onwards.
 pub(super) struct Text {
-    file: Arc<File>,
-    reader: Box<dyn Read + Send>,
+    stream: ByteStream,
     /// What has been read but not yet taken.
     pub pending: Vec<u8>,
     /// Whether nothing follows `pending`.
     pub is_complete: bool,
     /// Without this limit, one unclosed quote would draw a whole file into memory.
     pub max_record_bytes: usize,
-    bytes_reported: u64,
 }
 
 /// Some whole records.
@@ -34,21 +29,11 @@ pub(super) struct Chunk {
 
 impl Text {
     pub fn open(path: &Path) -> Result<Self> {
-        let mut file = Arc::new(File::open(path).map_err(read_error)?);
-        let mut magic = Vec::new();
-        file.by_ref().take(2).read_to_end(&mut magic).map_err(read_error)?;
-        file.rewind().map_err(read_error)?;
-        let reader: Box<dyn Read + Send> = match magic[..] {
-            [0x1f, 0x8b] => Box::new(MultiGzDecoder::new(file.clone())),
-            _ => Box::new(file.clone()),
-        };
         Ok(Self {
-            file,
-            reader,
+            stream: ByteStream::open(path).map_err(read_error)?,
             pending: Vec::new(),
             is_complete: false,
             max_record_bytes: 64 << 20,
-            bytes_reported: 0,
         })
     }
 
@@ -57,7 +42,7 @@ impl Text {
         if !self.is_complete && self.pending.len() < length {
             let wanted = length - self.pending.len();
             self.pending.reserve_exact(wanted);
-            let read = self.reader.by_ref().take(wanted as u64).read_to_end(&mut self.pending);
+            let read = self.stream.append(wanted, &mut self.pending);
             self.is_complete = read.map_err(read_error)? < wanted;
         }
         Ok(())
@@ -79,8 +64,7 @@ impl Text {
             }
         };
         let rest = self.pending.split_off(edge);
-        let position = self.file.stream_position().map_err(read_error)?;
-        let size = position - std::mem::replace(&mut self.bytes_reported, position);
+        let size = self.stream.progress().map_err(read_error)?;
         Ok(Chunk { text: std::mem::replace(&mut self.pending, rest), size, is_last })
     }
 
@@ -124,14 +108,4 @@ fn too_long(record: &[u8], limit: usize) -> Error {
          look in it for a quote that is never closed"
     )
     .at_row(0)
-}
-
-fn read_error(cause: io::Error) -> Error {
-    use io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
-    match cause.kind() {
-        InvalidData | InvalidInput | UnexpectedEof => {
-            error!(Data, "the gzip data is damaged or cut short: {cause}")
-        }
-        _ => Error::new(ErrorKind::Io, cause.to_string()),
-    }
 }

@@ -25,7 +25,7 @@ use self::chunks::{Chunk, Text};
 use self::column::{Column, Typing};
 use self::header::Header;
 use self::records::Records;
-use crate::{Input, Piece, Pieces, Survey};
+use crate::{Input, InputFormat, Piece, Pieces, Survey};
 
 /// How much of a file is looked at to find its dialect and to guess its types.
 const HEAD_BYTES: usize = 1 << 20;
@@ -72,6 +72,10 @@ impl CsvInput {
 impl Input for CsvInput {
     fn name(&self) -> Option<&str> {
         Some(&self.name)
+    }
+
+    fn format(&self) -> InputFormat {
+        InputFormat::Csv
     }
 
     fn size(&self) -> u64 {

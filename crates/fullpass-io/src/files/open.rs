@@ -1,16 +1,14 @@
 //! Chooses a file's reader by its first bytes.
 
-use std::fs::File;
-use std::io::{Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
 
-use flate2::read::MultiGzDecoder;
 use fullpass_core::{Error, Result, bail};
 
+use crate::byte_stream::{ByteStream, read_error};
 use crate::{CsvInput, Input, ParquetInput, RowsInput, TfRecordInput, looks_like_tfrecord};
 
-const HEAD_BYTES: u64 = 4096;
+const HEAD_BYTES: usize = 4096;
 
 /// Formats that are not read, by how their files begin.
 const SIGNATURES: [(&[u8], &str); 17] = [
@@ -57,21 +55,13 @@ pub fn open(path: impl AsRef<Path>) -> Result<Arc<dyn Input>> {
 }
 
 fn detect(path: &Path) -> Result<Format> {
-    let failed = |cause| Error::io(path, cause);
-    let (mut file, mut head) = (File::open(path).map_err(failed)?, Vec::new());
-    (&file).take(HEAD_BYTES).read_to_end(&mut head).map_err(failed)?;
-
-    // The length of a first record can spell gzip's signature.
-    let is_gzip = head.starts_with(b"\x1f\x8b") && !looks_like_tfrecord(&head);
-    if is_gzip {
-        head.clear();
-        file.rewind().map_err(failed)?;
-        // Later damage is for the reader to report, which can name the record.
-        if let Err(cause) = MultiGzDecoder::new(file).take(HEAD_BYTES).read_to_end(&mut head)
-            && !looks_like_tfrecord(&head)
-        {
-            bail!(Data, "this gzip file is damaged or incomplete: {cause}");
-        }
+    let mut stream = ByteStream::open(path).map_err(|cause| Error::io(path, cause))?;
+    let (is_gzip, mut head) = (stream.is_gzip(), Vec::new());
+    // Damage after a good TFRecord header is for the reader to report, which can name the record.
+    if let Err(cause) = stream.append(HEAD_BYTES, &mut head)
+        && !looks_like_tfrecord(&head)
+    {
+        return Err(read_error(cause));
     }
 
     let named = format_named(path);
@@ -186,7 +176,11 @@ mod tests {
     #[test]
     fn an_empty_file_has_no_rows_and_a_tfrecord_says_so() {
         with_file("a", b"", |path| assert_eq!(open(path).unwrap().survey().unwrap().count(), 0));
-        with_file("a", RECORD, |path| assert!(open(path).unwrap().is_tfrecord()));
-        with_file("a", b"a\n1\n", |path| assert!(!open(path).unwrap().is_tfrecord()));
+        with_file("a", RECORD, |path| {
+            assert_eq!(open(path).unwrap().format(), crate::InputFormat::TfRecord)
+        });
+        with_file("a", b"a\n1\n", |path| {
+            assert_eq!(open(path).unwrap().format(), crate::InputFormat::Csv)
+        });
     }
 }

@@ -19,7 +19,7 @@ use super::column::{Column, ColumnReader};
 use super::file::{SharedFile, damaged, decoding};
 use super::plan::{Extent, Stretch, plan};
 use crate::arrow::{decode_column, find_columns, survey_column, survey_schema};
-use crate::{Input, Piece, Pieces, Survey};
+use crate::{Input, InputFormat, Piece, Pieces, Survey};
 
 /// One Parquet file. It is open only while it is being read.
 pub struct ParquetInput {
@@ -80,6 +80,10 @@ impl ParquetInput {
 impl Input for ParquetInput {
     fn name(&self) -> Option<&str> {
         Some(&self.name)
+    }
+
+    fn format(&self) -> InputFormat {
+        InputFormat::Parquet
     }
 
     fn size(&self) -> u64 {

@@ -1,14 +1,12 @@
 //! The serial part of reading: a file cut into runs of whole records.
 
-use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io;
 use std::path::Path;
-use std::sync::Arc;
 
-use flate2::read::MultiGzDecoder;
-use fullpass_core::{Error, Result, Strings, error};
+use fullpass_core::{Error, Result, Strings};
 
-use super::framing::{self, HEADER_BYTES, looks_like_tfrecord};
+use super::framing::{self, HEADER_BYTES};
+use crate::byte_stream::{ByteStream, read_error};
 
 /// The uncompressed size of a chunk, unless one record is larger.
 pub(super) const CHUNK_BYTES: usize = 4 << 20;
@@ -54,10 +52,9 @@ impl Chunk {
 
 /// The chunks of one file. It ends after its first error.
 pub(super) struct Chunks {
-    file: Arc<File>,
-    file_position: u64,
-    /// The uncompressed bytes, until they end or fail.
-    stream: Option<Box<dyn Read + Send>>,
+    stream: ByteStream,
+    /// Whether the stream has ended or failed.
+    has_stopped: bool,
     /// Why the stream failed. The whole records before that point come first.
     failure: Option<io::Error>,
     /// What has been read but is in no chunk yet.
@@ -67,25 +64,13 @@ pub(super) struct Chunks {
 
 impl Chunks {
     pub fn open(path: &Path, chunk_bytes: usize) -> Result<Self> {
-        let open = || {
-            let (mut file, mut head) = (Arc::new(File::open(path)?), Vec::new());
-            file.by_ref().take(HEADER_BYTES as u64).read_to_end(&mut head)?;
-            file.rewind()?;
-            // A plain record of 35,615 bytes also begins with gzip's two magic bytes.
-            let is_gzip = head.starts_with(&[0x1f, 0x8b]) && !looks_like_tfrecord(&head);
-            let stream: Option<Box<dyn Read + Send>> = Some(match is_gzip {
-                true => Box::new(MultiGzDecoder::new(file.clone())),
-                false => Box::new(file.clone()),
-            });
-            let (failure, buffer) = (None, Vec::new());
-            Ok(Self { file, file_position: 0, stream, failure, buffer, chunk_bytes })
-        };
-        open().map_err(|error| Error::io(path, error))
+        let stream = ByteStream::open(path).map_err(|cause| Error::io(path, cause))?;
+        Ok(Self { stream, has_stopped: false, failure: None, buffer: Vec::new(), chunk_bytes })
     }
 
     /// Whether it is already known that nothing follows.
     pub fn is_finished(&self) -> bool {
-        self.stream.is_none() && self.failure.is_none() && self.buffer.is_empty()
+        self.has_stopped && self.failure.is_none() && self.buffer.is_empty()
     }
 
     fn next_chunk(&mut self) -> Result<Option<Chunk>> {
@@ -112,20 +97,19 @@ impl Chunks {
         }
 
         let rest = self.buffer.split_off(end);
-        let position = self.file.stream_position().map_err(read_error)?;
-        let file_bytes = position - std::mem::replace(&mut self.file_position, position);
+        let file_bytes = self.stream.progress().map_err(read_error)?;
         Ok(Some(Chunk { bytes: std::mem::replace(&mut self.buffer, rest), rows, file_bytes }))
     }
 
     /// Reads until the buffer holds `size` bytes or the stream stops.
     fn fill(&mut self, size: usize) {
-        let Some(stream) = &mut self.stream else { return };
+        if self.has_stopped {
+            return;
+        }
         let missing = size.saturating_sub(self.buffer.len());
         self.buffer.reserve_exact(missing.min(self.chunk_bytes));
-        self.failure = stream.take(missing as u64).read_to_end(&mut self.buffer).err();
-        if self.failure.is_some() || self.buffer.len() < size {
-            self.stream = None;
-        }
+        self.failure = self.stream.append(missing, &mut self.buffer).err();
+        self.has_stopped = self.failure.is_some() || self.buffer.len() < size;
     }
 }
 
@@ -135,16 +119,9 @@ impl Iterator for Chunks {
     fn next(&mut self) -> Option<Self::Item> {
         let chunk = self.next_chunk().map_err(|error| error.at_row(0));
         if chunk.is_err() {
-            (self.stream, self.failure, self.buffer) = (None, None, Vec::new());
+            (self.has_stopped, self.failure, self.buffer) = (true, None, Vec::new());
         }
         chunk.transpose()
-    }
-}
-
-fn read_error(cause: io::Error) -> Error {
-    match cause.raw_os_error() {
-        Some(_) => error!(Io, "{cause}"),
-        None => error!(Data, "the gzip stream is damaged or cut short: {cause}"),
     }
 }
 

@@ -8,7 +8,7 @@ use fullpass_core::{Batch, Error, Field, Result};
 use super::chunks::{CHUNK_BYTES, Chunk, Chunks};
 use super::decode::{Place, decode};
 use super::survey::survey;
-use crate::{Input, Piece, Pieces, Survey};
+use crate::{Input, InputFormat, Piece, Pieces, Survey};
 
 /// How much of a file's start a sample looks at.
 const SAMPLE_BYTES: usize = 1 << 20;
@@ -45,8 +45,8 @@ impl Input for TfRecordInput {
         Some(&self.name)
     }
 
-    fn is_tfrecord(&self) -> bool {
-        true
+    fn format(&self) -> InputFormat {
+        InputFormat::TfRecord
     }
 
     fn size(&self) -> u64 {

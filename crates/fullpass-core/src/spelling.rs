@@ -1,0 +1,62 @@
+//! Guessing which name was meant.
+
+/// The number of edits between two names, whatever their letter case.
+fn distance(a: &str, b: &str) -> usize {
+    strsim::osa_distance(&a.to_lowercase(), &b.to_lowercase())
+}
+
+/// The candidate worth offering in place of `name`.
+fn nearest_name<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let allowed = name.chars().count().div_ceil(3).min(4);
+    let nearest = candidates.into_iter().map(|other| (distance(name, other), other)).min();
+    nearest.filter(|(distance, _)| *distance <= allowed).map(|(_, other)| other)
+}
+
+/// Whether `given` is so close to `name` that it is surely meant for it. Names that differ only
+/// in their digits, such as `day_1` and `day_2`, are siblings.
+pub(crate) fn is_misspelling(given: &str, name: &str) -> bool {
+    let letters = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
+    let allowed = match name.chars().count() {
+        0..3 => 0,
+        3..10 => 1,
+        _ => 2,
+    };
+    distance(given, name) <= allowed && letters(given) != letters(name)
+}
+
+/// Says that there is no `noun` called `name`, and offers the nearest or lists what there is.
+pub fn no_such<'a>(noun: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const LISTED: usize = 20;
+    let known: Vec<&str> = known.into_iter().collect();
+    let hint = match nearest_name(name, known.iter().copied()) {
+        Some(nearest) => format!("did you mean '{nearest}'?"),
+        None if known.is_empty() => "there are none".to_owned(),
+        None if known.len() <= LISTED => format!("there are: {}", known.join(", ")),
+        None => {
+            format!("there are: {} and {} more", known[..LISTED].join(", "), known.len() - LISTED)
+        }
+    };
+    format!("no {noun} named '{name}'; {hint}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn offers_a_near_name_or_else_the_list() {
+        let hint = |name| no_such("column", name, ["fare", "tips"]);
+        assert_eq!(hint("Fair"), "no column named 'Fair'; did you mean 'fare'?");
+        assert_eq!(hint("miles"), "no column named 'miles'; there are: fare, tips");
+    }
+
+    #[test]
+    fn only_a_slip_is_a_misspelling() {
+        for (given, name) in [("faer", "fare"), ("X", "x"), ("trip milse", "trip_miles")] {
+            assert!(is_misspelling(given, name), "{given}");
+        }
+        for (given, name) in [("date", "fare"), ("y", "x"), ("day", "delay"), ("day_2", "day_1")] {
+            assert!(!is_misspelling(given, name), "{given}");
+        }
+    }
+}
