@@ -54,7 +54,10 @@ def own_entry(c):
             lambda c: tf.reduce_max(tf.one_hot(c.ids.to_tensor(-1), 3), 1),
             [[1, 0, 1], [0, 0, 0], [0, 1, 0]],
         ),
-        (lambda c: tf.math.bincount(c.ids, minlength=3, axis=-1), [[1, 0, 2], [0, 0, 0], [0, 1, 0]]),
+        (
+            lambda c: tf.math.bincount(c.ids, minlength=3, axis=-1),
+            [[1, 0, 2], [0, 0, 0], [0, 1, 0]],
+        ),
     ],
 )
 def test_a_value_that_is_the_same_in_every_batch_is_computed(function, expected):

@@ -15,7 +15,9 @@ LISTS = [[3, 1, 2, 5, 1], [7], [], None, [4, None]]
 def apply(function, values, column_type):
     """`function` of one column, which must be the same in a batch and row by row."""
     rows = [{"x": value} for value in values]
-    fitted = fp.analyze(lambda inputs: {"y": function(inputs["x"])}, rows, schema={"x": column_type})
+    fitted = fp.analyze(
+        lambda inputs: {"y": function(inputs["x"])}, rows, schema={"x": column_type}
+    )
     results = [row["y"] for row in fitted.transform(rows)]
     np.testing.assert_equal([fitted.transform_row(row)["y"] for row in rows], results)
     return results
@@ -44,7 +46,10 @@ def softmax(x, axis):
         (lambda x: fp.reverse(x, 1), lambda x: x[:, ::-1]),
         (lambda x: fp.roll(x, 5, 1), lambda x: np.roll(x, 5, 1)),
         (lambda x: fp.pad(x, 1, 2), lambda x: np.pad(x, [(1, 2), (0, 0), (0, 0)])),
-        (lambda x: fp.pad(x[0, 0], 3, 2, mode="reflect"), lambda x: np.pad(x[0, 0], (3, 2), "reflect")),
+        (
+            lambda x: fp.pad(x[0, 0], 3, 2, mode="reflect"),
+            lambda x: np.pad(x[0, 0], (3, 2), "reflect"),
+        ),
         (lambda x: fp.broadcast_to(x[0, 0], [2, 4]), lambda x: np.tile(x[0, 0], [2, 1])),
         (lambda x: fp.one_hot(x, 3), lambda x: x[..., None] == np.arange(3)),
         (lambda x: fp.sequence_mask(x, 3), lambda x: np.arange(3) < x[..., None]),

@@ -100,6 +100,11 @@ pub fn unequal(a: usize, b: usize) -> Error {
     error!(Data, "lists that belong together have different lengths: {a} and {b}")
 }
 
+/// A kernel's `error`, when a type rule has found it in a constant before any row is read.
+pub fn in_graph(error: Error) -> Error {
+    error!(Graph, "{}", error.message())
+}
+
 /// Gives the first `count` axes of `out` the lengths they have in `x`, and keeps their kind.
 pub fn copy_lengths(x: &Tensor, count: usize, out: &mut Tensor) {
     for axis in 0..count {

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::graph::{Kernel, Node, Operator, any_nullable, kernel, operands};
 use crate::ops::lists::{
-    common_dims, push_null_items, require_axis, require_integers, require_plain, source_row,
-    unequal,
+    common_dims, in_graph, push_null_items, require_axis, require_integers, require_plain,
+    source_row, unequal,
 };
 use crate::{Expr, Result, Tensor, Type, bail, error};
 
@@ -75,7 +75,7 @@ impl Operator for Gather {
         };
         if let (Some(size), Some(known)) = (ty.dims[axis].size(), indices.value()) {
             for element in (0..known.values.len()).filter(|&element| !known.nulls.get(element)) {
-                self.locate(known.slice()[element], 0..size)?;
+                self.locate(known.slice()[element], 0..size).map_err(in_graph)?;
             }
         }
         let (above, below) = (&ty.dims[batch_dims..axis], &ty.dims[axis + 1..]);

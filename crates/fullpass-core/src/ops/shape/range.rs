@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::expand_dims;
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
 use crate::ops::elementwise::{self, align, is_single, promote, source_index};
-use crate::ops::lists::{as_int64, check_aligned, check_computed_length, copy_lengths};
+use crate::ops::lists::{as_int64, check_aligned, check_computed_length, copy_lengths, in_graph};
 use crate::ops::math::{Comparison, compare};
 use crate::{Dim, Element, Expr, Result, Storage, Tensor, Type, bail};
 
@@ -36,9 +36,9 @@ impl Operator for Range {
         let known: Option<Vec<&Tensor>> = inputs.iter().map(Node::value).collect();
         ty.dims.push(match (known, start.storage()) {
             _ if ty.nullable || !inputs.iter().all(is_single) => Dim::Ragged,
-            (Some(known), Storage::F32) => Dim::Fixed(f32::length(bounds(&known, 0))?),
-            (Some(known), Storage::F64) => Dim::Fixed(f64::length(bounds(&known, 0))?),
-            (Some(known), _) => Dim::Fixed(i64::length(bounds(&known, 0))?),
+            (Some(known), Storage::F32) => Dim::Fixed(known_length::<f32>(&known)?),
+            (Some(known), Storage::F64) => Dim::Fixed(known_length::<f64>(&known)?),
+            (Some(known), _) => Dim::Fixed(known_length::<i64>(&known)?),
             (None, _) => Dim::Fitted,
         });
         Ok(ty)
@@ -51,6 +51,10 @@ impl Operator for Range {
             _ => kernel(fill::<i64>),
         }
     }
+}
+
+fn known_length<T: Steps>(inputs: &[&Tensor]) -> Result<usize> {
+    T::length(bounds(inputs, 0)).map_err(in_graph)
 }
 
 fn fill<T: Steps>(inputs: &[&Tensor], out: &mut Tensor) -> Result<()> {

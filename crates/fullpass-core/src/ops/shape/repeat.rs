@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::{expand_dims, flatten, positions, squeeze};
 use crate::graph::{Kernel, Node, Operator, any_nullable, kernel, operands};
 use crate::ops::lists::{
-    at_level_of, check_aligned, check_computed_length, common_dims, is_absent, require_axis,
-    require_integers, require_level_of, require_plain, source_element, unequal,
+    at_level_of, check_aligned, check_computed_length, common_dims, in_graph, is_absent,
+    require_axis, require_integers, require_level_of, require_plain, source_element, unequal,
 };
 use crate::ops::math::{broadcast, cast};
 use crate::{DType, Dim, Expr, Result, Tensor, Type, bail};
@@ -97,7 +97,8 @@ impl Operator for Repeat {
             let mut each = (0..counts.values.len()).map(|element| count_at(counts, element));
             each.try_fold(0, |total: usize, count| count.map(|count| total.saturating_add(count)))
         };
-        let total = counts.value().map(total).transpose()?.map_or(Dim::Fitted, Dim::Fixed);
+        let total = counts.value().map(total).transpose().map_err(in_graph)?;
+        let total = total.map_or(Dim::Fitted, Dim::Fixed);
         ty.dims[self.axis] = match kind {
             Counts::Scalar if counts.is_constant() => Dim::product(&[dim, total]),
             Counts::PerPosition if dim != Dim::Ragged => total,
