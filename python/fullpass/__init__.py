@@ -40,6 +40,7 @@ from fullpass._functions.math import (
     minimum as minimum,
     where as where,
 )
+from fullpass._functions.python import apply_python as apply_python
 from fullpass._functions.reduce import (
     argmax as argmax,
     argmin as argmin,

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import os
-
 from fullpass import _native
 from fullpass._dataset import open_source
 from fullpass._explanation import Explanation
 from fullpass._fitted import FittedTransform
-from fullpass._loading import tracer_for_function, tracer_for_module
+from fullpass._loading import tracer_for
 from fullpass._sources import PathLike, SchemaLike, Source, to_schema
-from fullpass._tracer import PreprocessingFn, Tracer
+from fullpass._tracer import PreprocessingFn
 
 
 def analyze(
@@ -41,7 +39,7 @@ def analyze(
         >>> fitted.transform_row({"fare": 6})
         {'fare': 0.25}
     """
-    tracer = _tracer(preprocessing_fn, custom_config)
+    tracer = tracer_for(preprocessing_fn, custom_config)
     return FittedTransform(_native.analyze(tracer, *open_source(data, schema), threads))
 
 
@@ -52,11 +50,5 @@ def explain(
     custom_config: object = None,
 ) -> Explanation:
     """Describes the passes, analyzers and outputs of a function, without reading any data."""
-    tracer = _tracer(preprocessing_fn, custom_config)
+    tracer = tracer_for(preprocessing_fn, custom_config)
     return Explanation(*_native.explain(tracer, to_schema(schema)))
-
-
-def _tracer(function: PreprocessingFn | PathLike, custom_config: object) -> Tracer:
-    if isinstance(function, str | os.PathLike):
-        return tracer_for_module(function, custom_config)
-    return tracer_for_function(function, custom_config)

@@ -8,7 +8,9 @@ from typing import Any
 from fullpass import _native, _sources
 from fullpass._dataset import Dataset, open_source
 from fullpass._explanation import Explanation
+from fullpass._loading import tracer_for
 from fullpass._sources import PathLike, Source
+from fullpass._tracer import PreprocessingFn
 
 
 class FittedTransform:
@@ -84,6 +86,19 @@ class FittedTransform:
         return f"<FittedTransform of {len(self.inputs)} inputs and {len(self.outputs)} outputs>"
 
 
-def load(folder: PathLike) -> FittedTransform:
-    """Loads a saved transform, from its own folder or from a job's output folder."""
-    return FittedTransform(_native.Fitted.load(folder))
+def load(
+    folder: PathLike,
+    *,
+    module_file: PathLike | PreprocessingFn | None = None,
+    custom_config: object = None,
+) -> FittedTransform:
+    """Loads a saved transform, from its own folder or from a job's output folder.
+
+    Args:
+        folder: Where it was saved.
+        module_file: For a transform that calls Python functions, which are never saved: the
+            module file, or the preprocessing function itself, that it was fitted from.
+        custom_config: What that function was given when it was fitted.
+    """
+    tracer = None if module_file is None else tracer_for(module_file, custom_config)
+    return FittedTransform(_native.Fitted.load(folder, tracer))

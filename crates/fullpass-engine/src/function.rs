@@ -1,6 +1,6 @@
 //! A preprocessing function, as the engine sees it.
 
-use fullpass_core::{Error, Explanation, Expr, Pipeline, Result, bail, no_such};
+use fullpass_core::{Error, Explanation, Expr, FittedTransform, Pipeline, Result, bail, no_such};
 use fullpass_io::{Feature, Schema};
 
 /// Which conventions a function expects of a schema that is inferred for it.
@@ -64,4 +64,16 @@ impl Inputs {
 /// Describes the passes, analyzers and outputs of `function`, without reading any data.
 pub fn explain(function: &dyn Preprocessing, schema: &Schema) -> Result<Explanation> {
     function.trace(&Inputs::of(schema))?.explain()
+}
+
+/// Makes a loaded transform ready to run. If it calls Python functions, which are never saved,
+/// they are taken from a new trace of the `function` that it was fitted from.
+pub fn bind(transform: &FittedTransform, function: Option<&dyn Preprocessing>) -> Result<()> {
+    match (transform.require_functions(), function) {
+        (Err(_), Some(function)) => {
+            let schema = Schema::parse(&transform.raw_schema().text)?;
+            transform.bind_functions(&function.trace(&Inputs::of(&schema))?)
+        }
+        (ready, _) => ready,
+    }
 }

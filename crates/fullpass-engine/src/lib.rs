@@ -22,7 +22,7 @@ use std::sync::Arc;
 
 pub use dataset::Dataset;
 use fullpass_core::{Result, error};
-pub use function::{Dialect, Inputs, Preprocessing, explain};
+pub use function::{Dialect, Inputs, Preprocessing, bind, explain};
 pub use job::{Destination, Job, Report, Split, save};
 pub use monitor::Monitor;
 pub use stream::{BatchStream, transform_batch};

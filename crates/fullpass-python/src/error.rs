@@ -54,3 +54,9 @@ pub fn from_exception(py: Python<'_>, kind: ErrorKind, exception: PyErr) -> Erro
 pub fn no_such(noun: &str, name: &str, known: Vec<String>) -> String {
     fullpass_core::no_such(noun, name, known.iter().map(String::as_str))
 }
+
+/// The one of `known` that `name` is probably a misspelling of.
+#[pyfunction]
+pub fn nearest_name(name: &str, known: Vec<String>) -> Option<String> {
+    fullpass_core::nearest_name(name, known.iter().map(String::as_str)).map(str::to_owned)
+}

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use fullpass_core::graph::input_fields;
 use fullpass_core::{DType, Dim, Error, ErrorKind, Expr, Node, Result, Sparse};
 use pyo3::prelude::*;
 use pyo3::{IntoPyObjectExt, intern};
@@ -75,6 +76,11 @@ impl PyExpr {
     #[getter]
     fn key(&self) -> String {
         self.0.id().to_string()
+    }
+
+    #[getter]
+    fn columns(&self) -> Vec<String> {
+        input_fields([self.0.node()]).into_iter().map(|field| field.name).collect()
     }
 
     #[getter]

@@ -15,6 +15,7 @@ use pyo3_arrow::{PyRecordBatch, PyRecordBatchReader, PyTable};
 use crate::data::{PyData, entries};
 use crate::engine::{detached, engine};
 use crate::error::raising;
+use crate::tracer::Tracer;
 use crate::value::{from_python, to_python};
 
 /// Up to this many rows, starting threads costs more than they save.
@@ -60,8 +61,14 @@ impl PyFitted {
 #[pymethods]
 impl PyFitted {
     #[staticmethod]
-    fn load(py: Python<'_>, folder: PathBuf) -> PyResult<Self> {
-        Ok(Self::new(py, detached(py, || FittedTransform::load(folder))?))
+    fn load(py: Python<'_>, folder: PathBuf, tracer: Option<Bound<'_, PyAny>>) -> PyResult<Self> {
+        let function = tracer.map(Tracer::new).transpose()?;
+        let transform = detached(py, || {
+            let transform = FittedTransform::load(folder)?;
+            fullpass_engine::bind(&transform, function.as_ref().map(|f| f as _))?;
+            Ok(transform)
+        })?;
+        Ok(Self::new(py, transform))
     }
 
     fn save(&self, py: Python<'_>, folder: PathBuf) -> PyResult<()> {

@@ -23,7 +23,7 @@ mod _native {
     #[pymodule_export]
     use crate::engine::{analyze, explain, main};
     #[pymodule_export]
-    use crate::error::no_such;
+    use crate::error::{nearest_name, no_such};
     #[pymodule_export]
     use crate::expr::PyExpr;
     #[pymodule_export]

@@ -14,6 +14,13 @@ from fullpass._tracer import Feature, PreprocessingFn, Tracer
 _ENTRY_POINT = "preprocessing_fn"
 
 
+def tracer_for(source: PreprocessingFn | str | os.PathLike[str], custom_config: object) -> Tracer:
+    """The tracer for a function, or for the path of a module file."""
+    if isinstance(source, str | os.PathLike):
+        return tracer_for_module(source, custom_config)
+    return tracer_for_function(source, custom_config)
+
+
 def tracer_for_module(path: str | os.PathLike[str], custom_config: object = None) -> Tracer:
     """Runs a module file, with compat in TensorFlow's place, and takes its `preprocessing_fn`."""
     path = os.fspath(path)

@@ -22,6 +22,7 @@ from fullpass._loading import companions
 from fullpass._loading.search import TENSORFLOW, Search, empty_package, find_in, is_installed
 from fullpass._loading.table import ModuleTable
 from fullpass._loading.views import View, view_of_importlib, view_of_sys
+from fullpass._python_call import is_on_data
 
 
 class _SourceLoader(SourceFileLoader):
@@ -80,6 +81,8 @@ class Importer:
         """The module of this absolute name, with those of `members` that are modules loaded."""
         name = self.modules.plain_name(name)
         top, *rest = name.split(".")
+        if top in TENSORFLOW and is_on_data() and importlib.util.find_spec(top):
+            return _process_module(name, members)
         if top in TENSORFLOW:
             from fullpass import compat
 

@@ -8,12 +8,12 @@ from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
 from fullpass._errors import TraceError
+from fullpass.compat import _real
 from fullpass.compat._stand_ins import stand_in
 
 _Value = TypeVar("_Value")
 
 _V1, _V2 = "tf.compat.v1", "tf.compat.v2"
-_PACKAGES = {"tf": "tensorflow", "tft": "tensorflow_transform"}
 
 _exports: dict[str, Any] = {}
 _paths = {"tf", "tft", "tf.compat", _V1}
@@ -62,14 +62,14 @@ class _Namespace(ModuleType):
 
     def __init__(self, path: str) -> None:
         root = path.partition(".")[0]
-        super().__init__(_PACKAGES[root] + path.removeprefix(root))
+        super().__init__(_real.PACKAGES[root] + path.removeprefix(root))
         self._path = path
 
     def __getattr__(self, name: str) -> Any:
         full_name = f"{self._path}.{name}"
         if name.startswith("_") and _exports.keys().isdisjoint(_spellings(full_name)):
             raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
-        return resolve(full_name)
+        return _real.real(full_name) if _real.is_in_force(full_name) else resolve(full_name)
 
     def __dir__(self) -> list[str]:
         members = (name.rpartition(".") for name in (*_exports, *_paths))
@@ -86,7 +86,7 @@ _namespace = functools.cache(_Namespace)
 def _canonical(name: str) -> str:
     """`name` from `tf` or `tft`, with only the last of its `compat` versions."""
     root, dot, rest = name.partition(".")
-    name = next((short for short, long in _PACKAGES.items() if long == root), root) + dot + rest
+    name = next((short for short, long in _real.PACKAGES.items() if long == root), root) + dot + rest
     for version in (_V1, _V2):
         if name.startswith(f"{version}.compat.v"):
             return _canonical("tf" + name.removeprefix(version))

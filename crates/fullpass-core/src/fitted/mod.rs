@@ -11,6 +11,7 @@ pub use saved::ASSETS_FOLDER;
 
 use crate::explain::{Explanation, PassSummary};
 use crate::graph::inputs_first;
+use crate::ops::external;
 use crate::{
     Field, Layout, Node, Output, Pipeline, Program, Result, Value, VocabularyFile, bail, error,
     no_such,
@@ -136,6 +137,18 @@ impl FittedTransform {
             return Err(error!(Usage, "every output needs '{}'", inputs.join("' or '")));
         }
         Self::compile(parts)
+    }
+
+    /// Fails if the transform was loaded, and calls Python functions that have not been bound.
+    #[doc(hidden)]
+    pub fn require_functions(&self) -> Result<()> {
+        external::require_bound(&self.0.parts.nodes)
+    }
+
+    /// Takes the Python functions that were not saved from a new trace of the same function.
+    #[doc(hidden)]
+    pub fn bind_functions(&self, traced: &Pipeline) -> Result<()> {
+        external::bind(&self.0.parts.nodes, &traced.roots())
     }
 
     /// Describes the fit and what it found.

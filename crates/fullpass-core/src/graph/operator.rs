@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 
 use super::{Level, Node};
+use crate::ops::external::External;
 use crate::{Result, Tensor, Type, bail};
 
 /// An operator made ready for its inputs' types and constants.
@@ -48,6 +49,11 @@ pub trait Operator: Debug + Send + Sync {
     /// computed from a missing value is marked as missing.
     fn marks_absent_rows(&self) -> bool {
         false
+    }
+
+    /// This operator, if it calls the user's own code.
+    fn as_external(&self) -> Option<&External> {
+        None
     }
 }
 

@@ -3,6 +3,7 @@
 
 pub mod bucket;
 pub mod elementwise;
+pub mod external;
 mod lists;
 pub mod lookup;
 pub mod math;

@@ -4,6 +4,7 @@
 //! are the Python functions that call it.
 
 mod arguments;
+mod external;
 mod math;
 mod numeric;
 mod shape;
@@ -23,7 +24,8 @@ pub use arguments::to_options;
 /// Calls the function of this name, or gives `None` if the family has no such function.
 type Family = fn(&str, &mut Arguments<'_>) -> Result<Option<Returned>>;
 
-const FAMILIES: &[Family] = &[math::call, numeric::call, shape::call, text::call, vocabulary::call];
+const FAMILIES: &[Family] =
+    &[external::call, math::call, numeric::call, shape::call, text::call, vocabulary::call];
 
 /// Calls a core function on behalf of line `line` of `file`.
 #[pyfunction]

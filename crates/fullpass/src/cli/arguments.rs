@@ -59,6 +59,12 @@ pub struct Transform {
     /// A split to transform; NAME defaults to train
     #[arg(long, value_name = "[NAME=]GLOB", required = true, num_args = 1..)]
     pub input: Vec<String>,
+    /// The module file that it was fitted from, if the transform calls Python functions
+    #[arg(long, value_name = "FILE")]
+    pub module_file: Option<PathBuf>,
+    /// Passed to a preprocessing_fn that takes custom_config
+    #[arg(long, value_name = "JSON", requires = "module_file")]
+    pub custom_config: Option<String>,
     #[command(flatten)]
     pub output: OutputFlags,
     #[command(flatten)]

@@ -78,6 +78,9 @@ fn run(arguments: Run, host: &Arc<dyn Host>) -> Result<()> {
 
 fn transform(arguments: Transform, host: &Arc<dyn Host>) -> Result<()> {
     let fitted = FittedTransform::load(&arguments.transform_graph)?;
+    let load = |path| host.load_module(path, arguments.custom_config.as_deref());
+    let function = arguments.module_file.as_deref().map(load).transpose()?;
+    fullpass_engine::bind(&fitted, function.as_deref())?;
     let (splits, destination) = (splits(&arguments.input)?, arguments.output.destination()?);
     summarize(
         &engine(&arguments.resources, host)?.transform(&fitted, &splits, &destination)?,

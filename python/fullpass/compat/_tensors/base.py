@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 from fullpass._errors import TraceError
 from fullpass._native import Expr
 from fullpass._trace import call
+from fullpass.compat._branching import assumed_truth
 from fullpass.compat._registry import export, resolve
 from fullpass.compat._tensors.dtypes import DType, as_dtype
 from fullpass.compat._tensors.operators import Operators
@@ -171,7 +172,9 @@ class AnyTensor(Operators):
         return iter([self[position] for position in range(len(self))])
 
     def __bool__(self) -> bool:
-        return bool(self._known())
+        is_known = self.lead is Lead.NONE and self.elements.is_known
+        assumed = None if is_known else assumed_truth(self)
+        return bool(self._known()) if assumed is None else assumed
 
     def _known(self) -> Any:
         if self.lead is not Lead.NONE or not self.elements.is_known:

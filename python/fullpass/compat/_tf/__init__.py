@@ -13,6 +13,8 @@ from fullpass.compat._tf import (
     feature_specs as feature_specs,
     files as files,
     formulas as formulas,
+    function as function,
+    python_calls as python_calls,
     gathering as gathering,
     indexing as indexing,
     joining as joining,

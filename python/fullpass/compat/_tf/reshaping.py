@@ -78,6 +78,8 @@ def unchanged(x: AnyTensor) -> Any:
 @export("tf.ensure_shape")
 def ensure_shape(x: Any, shape: Any, name: str | None = None) -> AnyTensor:
     tensor = convert(x)
+    if isinstance(tensor, Unshaped):
+        return tensor.declared(shape)
     wanted = tensor.shape.merge_with(TensorShape(known(shape, "the shape")))
     result: AnyTensor = unchanged(tensor)
     if isinstance(result, SparseTensor):
@@ -137,6 +139,8 @@ def squeeze(
 @export("tf.reshape")
 def reshape(tensor: Any, shape: Any, name: str | None = None) -> AnyTensor:
     x, sizes = convert(tensor), sizes_of(shape)
+    if isinstance(x, Unshaped):
+        return x.reshaped(sizes)
     if isinstance(x, SparseTensor | RaggedTensor):
         raise TraceError(f"expected a dense tensor, found {x!r}")
     if x.lead is Lead.NONE:
