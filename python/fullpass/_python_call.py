@@ -112,7 +112,7 @@ def to_array(rows: list[Any], sizes: Sizes, dtype: Any) -> Any:
     import numpy as np
 
     if None not in sizes:
-        return np.array(rows, dtype).reshape(len(rows), *sizes)  # type: ignore[arg-type]
+        return np.array(rows, dtype).reshape(len(rows), *sizes)
     arrays = np.empty(len(rows), object)
     for position, row in enumerate(rows):
         arrays[position] = to_array(row, sizes[1:], dtype)

@@ -55,7 +55,7 @@ class Reach:
         attributes = _attributes(value)
         if isinstance(wrapped := attributes.get("__wrapped__"), FunctionType):
             yield wrapped
-        if self._note(kind.__module__) or self._note(_home(value)):
+        if self._note(_home(kind)) or self._note(_home(value)):
             return
         if issubclass(kind, dict):
             yield from dict.values(value)  # type: ignore[arg-type]
@@ -66,7 +66,9 @@ class Reach:
         elif kind in (MethodType, staticmethod, classmethod, property, functools.partial):
             parts = ("__func__", "__self__", "fget", "func", "args", "keywords")
             yield from (getattr(value, part, None) for part in parts)
-        elif _home(value).partition(".")[0] not in sys.stdlib_module_names or kind is SimpleNamespace:
+        elif (
+            _home(value).partition(".")[0] not in sys.stdlib_module_names or kind is SimpleNamespace
+        ):
             self._holders.append(attributes)
             yield from (attributes.get(name) for name in ("__call__", "__init__"))
             yield from value.__mro__ if isinstance(value, type) else [kind]
@@ -79,7 +81,9 @@ class Reach:
                 continue  # not assigned yet
         if self._is_library(function):
             # A library's own calls are not followed: many reach TensorFlow on a path never taken.
-            yield from filter(_is_tensorflow, map(function.__globals__.get, function.__code__.co_names))
+            yield from filter(
+                _is_tensorflow, map(function.__globals__.get, function.__code__.co_names)
+            )
             return
         yield function.__defaults__
         yield function.__kwdefaults__

@@ -45,9 +45,9 @@ def view_of_importlib(importer: Importer) -> View:
 
     def reload(module: Any) -> Any:
         name = getattr(module, "__name__", "")
-        if importer.modules.get(importer.modules.plain_name(name)) is module:
+        if importer.modules.plain_name(name) != name:
             importer.execute(module)
-        elif sys.modules.get(name) is module:
+        elif name in sys.modules and sys.modules[name] is module:
             importlib.reload(module)
         return module
 

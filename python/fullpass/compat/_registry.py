@@ -86,7 +86,9 @@ _namespace = functools.cache(_Namespace)
 def _canonical(name: str) -> str:
     """`name` from `tf` or `tft`, with only the last of its `compat` versions."""
     root, dot, rest = name.partition(".")
-    name = next((short for short, long in _real.PACKAGES.items() if long == root), root) + dot + rest
+    name = (
+        next((short for short, long in _real.PACKAGES.items() if long == root), root) + dot + rest
+    )
     for version in (_V1, _V2):
         if name.startswith(f"{version}.compat.v"):
             return _canonical("tf" + name.removeprefix(version))

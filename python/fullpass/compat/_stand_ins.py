@@ -79,7 +79,7 @@ class StandIn:
             return isinstance(_realize(instance), _realize(self))
         return isinstance(instance, StandIn | _Base) and _refuse(self._stands_for)
 
-    def __or__(self, other: object) -> StandIn:
+    def __or__(self, other: object) -> Any:
         return _inert(self._stands_for)  # an annotation, which is evaluated while tracing too
 
     __ror__ = __or__
@@ -122,7 +122,7 @@ def _named(name: str, make_real: Callable[[], Any], history: _History | None) ->
     return StandIn(name, make_real, history)
 
 
-def _inert(name: str) -> StandIn:
+def _inert(name: str) -> Any:
     """A stand-in that cannot become real."""
     return StandIn(name, lambda: _refuse(name), None)
 
@@ -149,7 +149,7 @@ def _refuse(name: str) -> NoReturn:
 
 
 def _nearest(name: str, supported: list[str]) -> str | None:
-    """The supported name that differs from `name` by a slip in one part, or is in another module."""
+    """The supported name that is a slip away from `name`, or the same in another module."""
     module, _, member = name.rpartition(".")
     parts = [known.rpartition(".") for known in supported]
     if near := _native.nearest_name(member, [own for path, _, own in parts if path == module]):

@@ -13,6 +13,7 @@ from fullpass._trace import call
 from fullpass.compat._tensors.base import AnyTensor, Dense, Lead, Partition
 from fullpass.compat._tensors.conversion import known
 from fullpass.compat._tensors.padded import Padded
+from fullpass.compat._tensors.ragged import RaggedTensor
 from fullpass.compat._tensors.sizes import Count, Size, Width
 from fullpass.compat._tensors.tensor_shape import TensorShape
 
@@ -49,7 +50,9 @@ class Unshaped(Dense):
     Every batch is checked against the shape that was traced, so a wrong guess is an error.
     """
 
-    def __init__(self, build: Callable[[RowShape, Fit], Expr], guess: RowShape, like: Dense) -> None:
+    def __init__(
+        self, build: Callable[[RowShape, Fit], Expr], guess: RowShape, like: Dense
+    ) -> None:
         self._build = build
         self._guess = guess
         self._like = like
@@ -59,7 +62,7 @@ class Unshaped(Dense):
         return Dense(elements, self.lead)
 
     def set_shape(self, shape: Any) -> None:
-        declared = self.declared(shape)
+        declared: Any = self.declared(shape)
         self.__class__, self.__dict__ = declared.__class__, declared.__dict__
 
     def declared(self, shape: Any) -> AnyTensor:
@@ -80,8 +83,10 @@ class Unshaped(Dense):
             sizes = sizes[1:]
         return self._with(list(map(_traced, sizes)), Fit.RESHAPED)
 
-    def as_column(self) -> Unshaped:
+    def as_column(self, *, is_ragged: bool) -> AnyTensor:
         """The result of `tf.map_fn`, when this is that of its function."""
+        if is_ragged:
+            return RaggedTensor.of(call("per_row", self._build([None], Fit.DECLARED)))
         return Unshaped(self._build, self._guess, Dense(self._like.expr, Lead.ROWS))
 
     def _with(self, shape: RowShape, fit: Fit) -> AnyTensor:

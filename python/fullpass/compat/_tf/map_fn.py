@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from fullpass._errors import TraceError
 from fullpass._trace import call
+from fullpass.compat._branching import explore_within
 from fullpass.compat._registry import export
 from fullpass.compat._tensors import (
     AnyTensor,
@@ -20,6 +22,7 @@ from fullpass.compat._tensors import (
     wrap,
 )
 from fullpass.compat._tensors.conversion import column_lead
+from fullpass.compat._tensors.unshaped import Unshaped
 from fullpass.compat._tf import nest
 from fullpass.compat._tf.reshaping import ensure_shape
 from fullpass.compat._tf.specs import RaggedTensorSpec, TensorSpec, TypeSpec
@@ -72,7 +75,8 @@ def _trace_one_row(fn: Callable[[Any], Any], elems: Any) -> list[Any]:
     """An expression is already that of one row, so the column only has to present itself so."""
     token = column_lead.set(Lead.NONE)
     try:
-        return [nest.map_structure(_to_tensor, fn(nest.map_structure(_as_row, elems)))]
+        row = explore_within(lambda: fn(nest.map_structure(_as_row, elems)))
+        return [nest.map_structure(_to_tensor, row)]
     finally:
         column_lead.reset(token)
 
@@ -90,7 +94,7 @@ def _trace_each_item(fn: Callable[[Any], Any], elems: Any) -> list[Any]:
     if len(counts) != 1 or not counts.pop():
         raise TraceError("within a row it can only go over an axis of one fixed length")
     items = zip(*nest.flatten(elems), strict=True)
-    return [fn(nest.pack_sequence_as(elems, item)) for item in items]
+    return [explore_within(partial(fn, nest.pack_sequence_as(elems, item))) for item in items]
 
 
 def _conform(value: Any, spec: Any) -> AnyTensor:
@@ -106,6 +110,8 @@ def _conform(value: Any, spec: Any) -> AnyTensor:
 
 def _as_column(rows: list[AnyTensor], spec: Any) -> AnyTensor:
     (row,) = rows
+    if isinstance(row, Unshaped):
+        return row.as_column(is_ragged=isinstance(spec, RaggedTensorSpec))
     expr = call("per_row", row.expr)
     if isinstance(row, RaggedTensor) or isinstance(spec, RaggedTensorSpec):
         return RaggedTensor.of(call("as_list", expr))

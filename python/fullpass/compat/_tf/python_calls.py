@@ -174,6 +174,11 @@ class _Eager(Dense):
 
         return np.asarray(self.numpy(), dtype)
 
+    def __array_ufunc__(  # type: ignore[override]
+        self, ufunc: Any, method: str, *inputs: Any, **options: Any
+    ) -> Any:
+        return getattr(ufunc, method)(*_without_tensors(inputs), **options)
+
 
 def _eager_tensor(array: Any, like: Dense) -> Any:
     if _real.is_installed("tf"):

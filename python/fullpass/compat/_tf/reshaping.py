@@ -33,6 +33,7 @@ from fullpass.compat._tensors import (
     row_axis,
     sizes_of,
 )
+from fullpass.compat._tensors.unshaped import Unshaped
 
 
 @export("tf.shape")
