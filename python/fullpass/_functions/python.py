@@ -10,7 +10,7 @@ from fullpass._errors import DataError, TraceError
 from fullpass._python_call import PythonCall, Rows, Sizes, run_on_data, to_array
 from fullpass._trace import call
 
-_NUMPY_TYPES = {"string": "object", "bytes": "object", "timestamp": "datetime64[us]"}
+_NUMPY_TYPES = {"string": "object", "bytes": "object"}
 
 
 def apply_python(
@@ -61,7 +61,8 @@ def apply_python(
             kept = rows if expr.is_constant else [rows[at] for at in present]
             array = to_array(kept, own_sizes, _NUMPY_TYPES.get(expr.dtype, expr.dtype))
             arrays.append(array[0] if expr.is_constant else array)
-        returned = _plain(run_on_data(function, *arrays), dtype)
+        returned = run_on_data(function, *arrays)
+        returned = returned.tolist() if hasattr(returned, "tolist") else returned
         results = [returned] if is_constant else returned
         if not isinstance(results, list | tuple) or len(results) != len(present):
             found = len(results) if isinstance(results, list | tuple) else type(results).__name__
@@ -74,12 +75,3 @@ def apply_python(
 
 def _is_whole(value: object) -> bool:
     return all(map(_is_whole, value)) if isinstance(value, list) else value is not None
-
-
-def _plain(returned: Any, dtype: str) -> Any:
-    if dtype == "timestamp":
-        import numpy as np
-
-        times = np.asarray(returned, _NUMPY_TYPES[dtype])
-        return np.where(np.isnat(times), np.array(None), times.astype(np.int64)).tolist()
-    return returned.tolist() if hasattr(returned, "tolist") else returned
