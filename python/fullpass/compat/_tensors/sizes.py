@@ -98,3 +98,8 @@ class Packed(Symbolic):
     @property
     def shape(self) -> TensorShape:
         return TensorShape([len(self.items), *self.items[0].shape])
+
+
+def is_exactly(size: Size, number: int) -> bool:
+    """Whether `size` is known while tracing to be `number`."""
+    return isinstance(size, int) and size == number

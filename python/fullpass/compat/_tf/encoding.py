@@ -26,14 +26,17 @@ from fullpass.compat._tensors import (
     known,
     mixes_rows,
     row_axis,
+    sizes_of,
     wrap,
 )
 from fullpass.compat._tensors.arguments import not_sparse, row_by_row
 from fullpass.compat._tf.arithmetic import maximum, minimum
 from fullpass.compat._tf.casts import cast
 from fullpass.compat._tf.constants import zero
+from fullpass.compat._tf.logic import where
+from fullpass.compat._tf.rearranging import broadcast_to
 from fullpass.compat._tf.reductions import reduce_max
-from fullpass.compat._tf.reshaping import reshape
+from fullpass.compat._tf.reshaping import expand_dims, reshape
 
 _RANGE_DTYPES = [dtypes.int32, dtypes.int64, dtypes.float32, dtypes.float64]
 
@@ -160,3 +163,32 @@ def bincount_v1(
     dtype: Any = dtypes.int32,
 ) -> AnyTensor:
     return bincount(arr, weights, minlength, maxlength, dtype)
+
+
+@export("tf.linspace", v1=["tf.lin_space"])
+def linspace(start: Any, stop: Any, num: Any, name: str | None = None, axis: Any = 0) -> Any:
+    first, last = convert_alike(start, stop)
+    if first.dtype.is_integer:
+        first, last = cast(first, dtypes.float64), cast(last, dtypes.float64)
+    if first.ndim != last.ndim:
+        first, last = first + 0 * last, last + 0 * first
+    first, last = expand_dims(first, axis), expand_dims(last, axis)
+    later_axes = first.ndim - 1 - known(axis, "the axis") % first.ndim
+    steps = cast(reshape(range(num), [-1, *[1] * later_axes]), first.dtype)
+    gaps = maximum(cast(num, first.dtype) - 1, 1)
+    return where(steps == gaps, last, first + (last - first) / gaps * steps)
+
+
+@export("tf.eye", "tf.linalg.eye")
+def eye(
+    num_rows: Any,
+    num_columns: Any = None,
+    batch_shape: Any = None,
+    dtype: Any = dtypes.float32,
+    name: str | None = None,
+) -> AnyTensor:
+    width = num_rows if num_columns is None else num_columns
+    identity = one_hot(range(num_rows), width, dtype=dtype)
+    if batch_shape is None:
+        return identity
+    return broadcast_to(identity, [*sizes_of(batch_shape), num_rows, width])

@@ -5,15 +5,19 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from fullpass._errors import TraceError
+from fullpass._native import Expr
 from fullpass._trace import call, call_many
 from fullpass.compat._registry import export
 from fullpass.compat._tensors import (
     AnyTensor,
+    Dense,
     Lead,
     constant_expr,
     convert,
     convert_alike,
     dtypes,
+    elementwise,
+    mixes_rows,
     row_axis,
     wrap,
 )
@@ -119,3 +123,72 @@ def searchsorted(
     if edges.lead is not Lead.NONE or edges.ndim > 1:
         edges, x = row_by_row([edges, x])
     return cast(wrap(call("search_sorted", edges.expr, x.expr, side), x.lead), out_type)
+
+
+@export("tf.raw_ops.Bucketize")
+def bucketize(input: Any, boundaries: Any, name: str | None = None) -> Any:
+    edges = convert(boundaries, dtypes.float32).expr
+    return cast(
+        elementwise(lambda x: call("search_sorted", edges, x, "right"), input), dtypes.int32
+    )
+
+
+def _one_list(value: Any, analyzer: str | None = None) -> Expr:
+    """The elements of a tensor that has no batch axis, as a flat list."""
+    x = not_sparse(value)
+    if x.lead is not Lead.NONE:
+        raise mixes_rows(analyzer)
+    return call("flatten", x.expr, 0, -1)
+
+
+def _define_order_test(name: str, relation: str) -> None:
+    @export(f"tf.math.{name}", v1=[f"tf.{name}", f"tf.debugging.{name}"])
+    def is_in_order(x: Any, name: str | None = None) -> AnyTensor:
+        values = _one_list(x)
+        earlier, later = (call("slice", values, 0, *cut, 1) for cut in ((None, -1), (1, None)))
+        return Dense(call("reduce_all", call("compare", earlier, relation, later), {}), Lead.NONE)
+
+
+_define_order_test("is_non_decreasing", "less_equal")
+_define_order_test("is_strictly_increasing", "less")
+
+
+@export("tf.math.invert_permutation", v1=["tf.invert_permutation"])
+def invert_permutation(x: Any, name: str | None = None) -> Any:
+    order = _one_list(x)
+    inverse = call("argsort", order, 0, False)
+    is_whole = call("compare", call("gather", order, inverse), "equal", call("positions", order, 0))
+    checked = call("require", inverse, is_whole, "this list is not a permutation")
+    return cast(Dense(checked, Lead.NONE), order.dtype)
+
+
+class Unique(NamedTuple):
+    y: AnyTensor
+    idx: AnyTensor
+
+
+class UniqueWithCounts(NamedTuple):
+    y: AnyTensor
+    idx: AnyTensor
+    count: AnyTensor  # type: ignore[assignment]  # TensorFlow's name hides tuple.count
+
+
+@export("tf.unique_with_counts")
+def unique_with_counts(
+    x: Any, out_idx: Any = dtypes.int32, name: str | None = None
+) -> UniqueWithCounts:
+    values = _one_list(x, "tft.vocabulary")
+    distinct = call("deduplicate_tensor_per_row", values)
+    values = call("require", values, call("compare", values, "equal", values), "cannot number NaN")
+    order = call("argsort", distinct, 0, False)
+    rank = call("search_sorted", call("gather", distinct, order), values, "left")
+    in_order = call("sort", values, 0, False)
+    first, last = (call("search_sorted", in_order, distinct, side) for side in ("left", "right"))
+    numbers = call("gather", order, rank), call("binary", last, "subtract", first, "fail")
+    idx, count = (cast(Dense(expr, Lead.NONE), out_idx) for expr in numbers)
+    return UniqueWithCounts(Dense(distinct, Lead.NONE), idx, count)
+
+
+@export("tf.unique")
+def unique(x: Any, out_idx: Any = dtypes.int32, name: str | None = None) -> Unique:
+    return Unique(*unique_with_counts(x, out_idx)[:2])

@@ -221,3 +221,8 @@ def _define_position(extreme: str) -> None:
 
 _define_position("min")
 _define_position("max")
+
+
+@export("tf.math.zero_fraction", "tf.nn.zero_fraction")
+def zero_fraction(value: Any, name: str | None = None) -> AnyTensor:
+    return reduce_mean(cast(convert(value) == 0, dtypes.float32))

@@ -33,6 +33,7 @@ from fullpass.compat._tensors import (
     row_axis,
     sizes_of,
 )
+from fullpass.compat._tensors.sizes import is_exactly
 from fullpass.compat._tensors.unshaped import Unshaped
 
 
@@ -45,7 +46,7 @@ def shape(input: Any, out_type: Any = None, name: str | None = None) -> AnyTenso
 def size(input: Any, out_type: Any = None, name: str | None = None) -> AnyTensor:
     x = convert(input)
     x = x.flat_values if isinstance(x, RaggedTensor) else x
-    sizes = [size for size in x.sizes() if not _is(size, 1)] or [1]
+    sizes = [size for size in x.sizes() if not is_exactly(size, 1)] or [1]
     factors = pack(sizes, as_dtype(out_type or "int32"))
     product: AnyTensor = functools.reduce(resolve("tf.multiply"), factors)
     return product
@@ -121,7 +122,7 @@ def squeeze(
         # A batch of one row keeps its axis, and an open width is taken to be that of a scalar.
         first = int(x.lead is not Lead.NONE)
         sizes = list(enumerate(x.sizes()))[first:]
-        axes = [axis for axis, size in sizes if _is(size, 1) or isinstance(size, Width)]
+        axes = [axis for axis, size in sizes if is_exactly(size, 1) or isinstance(size, Width)]
     if isinstance(x, Packed) and len(x.items) == 1:
         return x.items[0]
     within = {row_axis(x, axis) for axis in (axes if isinstance(axes, list) else [axes])}
@@ -146,7 +147,7 @@ def reshape(tensor: Any, shape: Any, name: str | None = None) -> AnyTensor:
         raise TraceError(f"expected a dense tensor, found {x!r}")
     if x.lead is Lead.NONE:
         return Dense(call("reshape", x.expr, sizes), Lead.NONE)
-    if not sizes or not (_is(sizes[0], -1) or isinstance(sizes[0], Count)):
+    if not sizes or not (is_exactly(sizes[0], -1) or isinstance(sizes[0], Count)):
         raise mixes_rows()
     first, *rest = sizes
     if isinstance(x, Padded):
@@ -181,7 +182,9 @@ def _to_rows(x: Dense, sizes: list[Size]) -> AnyTensor:
 def _reshape_padded(x: Padded, first: Size, rest: list[Size]) -> AnyTensor:
     """Keeping the rows apart, the shape fixes the width; or else it leaves the width open."""
     old = x.sizes()[1:]
-    opened = [axis for axis, size in enumerate(rest) if isinstance(size, Width) or _is(size, -1)]
+    opened = [
+        axis for axis, size in enumerate(rest) if isinstance(size, Width) or is_exactly(size, -1)
+    ]
     if len(x.widths) != 1 or len(opened) > 1 or x.lead is not Lead.ROWS:
         return x.elements
     ((axis, width),) = x.widths.items()
@@ -203,10 +206,6 @@ def _reshape_padded(x: Padded, first: Size, rest: list[Size]) -> AnyTensor:
     if not others or need is None or need % others:
         return x.elements
     return reshape(x.with_width(axis, need // others), [first, *rest])
-
-
-def _is(size: Size, number: int) -> bool:
-    return isinstance(size, int) and size == number
 
 
 def _product(sizes: list[Size]) -> int | None:

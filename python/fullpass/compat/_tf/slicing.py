@@ -23,6 +23,7 @@ from fullpass.compat._tensors import (
     wrap,
 )
 from fullpass.compat._tensors.arguments import not_sparse
+from fullpass.compat._tensors.sizes import is_exactly
 from fullpass.compat._tf.constants import zero
 
 
@@ -35,9 +36,9 @@ def slice(input_: Any, begin: Any, size: Any, name: str | None = None) -> Any:
 
 
 def _stretch(start: Any, size: Any, length: int | None) -> builtins.slice:
-    if _is(size, -1) or (isinstance(size, Count) and _is(start, 0)):
-        return builtins.slice(None if _is(start, 0) else start, None)
-    stop = size if _is(start, 0) else start + size
+    if is_exactly(size, -1) or (isinstance(size, Count) and is_exactly(start, 0)):
+        return builtins.slice(None if is_exactly(start, 0) else start, None)
+    stop = size if is_exactly(start, 0) else start + size
     if isinstance(stop, int) and not 0 <= start <= stop <= (stop if length is None else length):
         raise TraceError(f"cannot take {size} from position {start} of an axis of {length}")
     return builtins.slice(start, stop)
@@ -68,7 +69,7 @@ def strided_slice(
             return ... if ellipsis_mask & bit else None
         if shrink_axis_mask & bit:
             return start
-        from_edge = begin_mask & bit or (_is(start, 0) and step > 0)
+        from_edge = begin_mask & bit or (is_exactly(start, 0) and step > 0)
         to_edge = end_mask & bit or isinstance(stop, Count)
         return builtins.slice(
             None if from_edge else start, None if to_edge else stop, None if step == 1 else step
@@ -92,7 +93,7 @@ def pad(
     value = zero(x.dtype) if is_default else convert(constant_values, x.dtype)
     fill = constant_expr(value, "constant_values")
     for axis, (before, after) in enumerate(pairs):
-        if _is(before, 0) and _is(after, 0):
+        if is_exactly(before, 0) and is_exactly(after, 0):
             continue
         within = row_axis(x, axis)
         if isinstance(x, Padded) and mode.lower() == "constant" and x.pad is not None:
@@ -127,7 +128,3 @@ def pad_v1(
     constant_values: Any = 0,
 ) -> AnyTensor:
     return pad(tensor, paddings, mode, constant_values)
-
-
-def _is(size: Size, number: int) -> bool:
-    return isinstance(size, int) and size == number

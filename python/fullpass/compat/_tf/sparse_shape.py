@@ -26,6 +26,7 @@ from fullpass.compat._tensors import (
     row_axis,
     sizes_of,
 )
+from fullpass.compat._tensors.sizes import is_exactly
 from fullpass.compat._tf.arithmetic import maximum, minimum
 from fullpass.compat._tf.casts import cast
 from fullpass.compat._tf.sparse import retain, sparse_argument, with_sizes
@@ -80,18 +81,22 @@ def expand_dims(sp_input: Any, axis: Any = None, name: str | None = None) -> Spa
 def reshape(sp_input: Any, shape: Any, name: str | None = None) -> SparseTensor:
     x = sparse_argument(sp_input)
     first, *sizes = sizes_of(shape)
-    is_batch = first.of is Lead.ROWS if isinstance(first, Count) else _is(first, -1)
+    is_batch = first.of is Lead.ROWS if isinstance(first, Count) else is_exactly(first, -1)
     if not is_batch or not sizes:
         raise mixes_rows()
-    old, new = ([size for size in group if not _is(size, 1)] for group in (x.row_sizes, sizes))
+    old, new = (
+        [size for size in group if not is_exactly(size, 1)] for group in (x.row_sizes, sizes)
+    )
     lists = x.as_lists()
     if lists is None or len(old) > 1 or len(new) > 1 or not (x.is_optional or _is_open(old)):
         return SparseTensor.of(call("reshape_sparse", _sized(x), sizes))
     # Only axes of length 1 come and go, around one whose width may stay open.
-    sizes = [(old or [1])[0] if _is(size, -1) else size for size in sizes]
+    sizes = [(old or [1])[0] if is_exactly(size, -1) else size for size in sizes]
     if len(sizes) == x.ndim - 1 == 1:
         return SparseTensor.of_parts(lists, x.indices, sizes)
-    along = next((axis for axis, size in enumerate(sizes) if not _is(size, 1)), len(sizes) - 1)
+    along = next(
+        (axis for axis, size in enumerate(sizes) if not is_exactly(size, 1)), len(sizes) - 1
+    )
     nested = [-1 if axis == along else 1 for axis in range(len(sizes))]
     return SparseTensor.of_lists(call("reshape", x.values.expr, nested), sizes)
 
@@ -130,7 +135,7 @@ def slice_(sp_input: Any, start: Any, size: Any, name: str | None = None) -> Spa
     x = sparse_argument(sp_input)
     (first_row, *starts), (rows, *lengths) = sizes_of(start), sizes_of(size)
     has_all_rows = isinstance(rows, Count) or (isinstance(rows, int) and rows >= _EVERY_ROW)
-    if not _is(first_row, 0) or not has_all_rows:
+    if not is_exactly(first_row, 0) or not has_all_rows:
         raise mixes_rows()
     for axis, bounds in enumerate(zip(starts, lengths, strict=True)):
         x = _slice_axis(x, axis, *(cast(bound, dtypes.int64) for bound in bounds))
@@ -174,10 +179,6 @@ def _sized(x: SparseTensor) -> Any:
     """`x` for the core, with an optional scalar as wide as 1."""
     sizes = [int(size) if isinstance(size, int) else size for size in x.row_sizes]
     return SparseTensor.of_parts(x.values.elements, x.indices, sizes).with_positions()
-
-
-def _is(size: Size, number: int) -> bool:
-    return isinstance(size, int) and size == number
 
 
 def _is_open(sizes: Sequence[Size]) -> bool:
