@@ -6,7 +6,10 @@ fn distance(a: &str, b: &str) -> usize {
 }
 
 /// The candidate worth offering in place of `name`.
-fn nearest_name<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn nearest_name<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     let allowed = name.chars().count().div_ceil(3).min(4);
     let nearest = candidates.into_iter().map(|other| (distance(name, other), other)).min();
     nearest.filter(|(distance, _)| *distance <= allowed).map(|(_, other)| other)
