@@ -103,8 +103,9 @@ mod tests {
         let mut table = Table::default();
         let (x, size) = (table.column("int32[*]", json!([[1, 0, 1], [0], []])), literal(json!(2)));
         table.check(document_frequency(&x, &size), json!([[1, 2, 1], [2], []]));
-        let bare = IdfOptions { add_baseline: false, ..IdfOptions::default() };
-        let (rare, common) = (0.6931472, 0.28768212);
+        let bare = IdfOptions { smooth: false, add_baseline: false };
+        // In float32, ln(3 / 1) and ln(3 / 2).
+        let (rare, common) = (1.0986123, 0.4054651);
         table.check(idf(&x, &size, &bare), json!([[rare, common, rare], [common], []]));
         let words = table.column("string[*]", json!([[], [], []]));
         table.check_error(idf(&words, &size, &bare), "apply a vocabulary first");
