@@ -12,6 +12,7 @@ super::family! {
     binary(expr, option, expr, option),
     unary(option, expr, option),
     float_function(option, expr),
+    special(option, expr_refs),
     compare(expr, option, expr),
     logic(expr, option, expr),
     logical_not(expr),

@@ -169,7 +169,9 @@ def _constant(value: Any, hint: DType | None) -> Expr:
         dtype = hint
     if not leaves:
         return call("constant", plain, dtype.name)
-    return literal if dtype is dtypes.string else call("cast_with", literal, dtype.name, "fail")
+    return call(
+        "cast_with", literal, literal.dtype if dtype is dtypes.string else dtype.name, "fail"
+    )
 
 
 def _fit(numbers: list[float], dtype: DType) -> bool:

@@ -16,11 +16,15 @@ from fullpass.compat._tensors import (
     RaggedTensor,
     RowNumbers,
     RowSplits,
+    as_rows,
     convert,
     convert_alike,
     row_axis,
 )
+from fullpass.compat._tensors.arguments import row_by_row
 from fullpass.compat._tf import nest
+from fullpass.compat._tf.casts import cast
+from fullpass.compat._tf.reshaping import expand_dims
 
 
 @export("tf.ragged.constant")
@@ -77,6 +81,28 @@ def _ragged_from(x: Expr, axis: int) -> Expr:
     if axis >= len(x.dims) or x.dims[axis] == "ragged":
         return x
     return call("partition", call("flatten", x, 0, axis), call("lengths", x, axis))
+
+
+@export("tf.ragged.range")
+def range_(
+    starts: Any,
+    limits: Any = None,
+    deltas: Any = 1,
+    dtype: Any = None,
+    name: str | None = None,
+    row_splits_dtype: Any = None,
+) -> RaggedTensor:
+    bounds = [convert(x) for x in ([0, starts] if limits is None else [starts, limits]) + [deltas]]
+    widest = max((x.dtype for x in bounds), key=lambda dtype: (dtype.is_floating, dtype.size))
+    bounds = [cast(x, dtype or widest) for x in bounds]
+    if any(x.ndim > 1 for x in bounds):
+        raise TraceError("the bounds must be scalars, or have one value for each row")
+    listed = row_by_row([x for x in bounds if x.ndim] or [expand_dims(bounds[0], 0)])
+    exprs = [(as_rows(x) if listed[0].lead is Lead.ROWS else x).expr for x in bounds]
+    lists = call("range", *exprs)
+    if not any(x.ndim for x in bounds):
+        lists = call("expand_dims", lists, 0)
+    return RaggedTensor.of(lists, listed[0].lead)
 
 
 @export("tf.ragged.row_splits_to_segment_ids")

@@ -117,8 +117,11 @@ def add(a: Any, b: Any, threshold: Any = 0) -> Any:
     a, b = convert_alike(a, b)
     if isinstance(a, SparseTensor) and isinstance(b, SparseTensor):
         total = _union(_tf.add, a, b)
-        is_idle = not known(threshold, "the threshold")
-        return total if is_idle else retain(total, abs(total.values) >= threshold)
+        if not known(threshold, "the threshold"):
+            return total
+        # The threshold applies only where two values met.
+        terms = _union(_tf.add, _tf.ones_like(a), _tf.ones_like(b))
+        return retain(total, (abs(total.values) >= threshold) | (terms.values == 1))
     sparse, dense = (a, b) if isinstance(a, SparseTensor) else (sparse_argument(b), a)
     return to_dense(SparseTensor(sparse.indices, sparse.values, dense.sizes())) + dense
 
@@ -148,3 +151,19 @@ def sparse_dense_matmul(
     matrix = _tf.transpose(b) if adjoint_b else convert(b, x.dtype)
     rows = _tf.gather(matrix, x.indices[:, 1]) * expand_dims(x.values, 1)
     return Dense(call("reduce", rows.expr, "sum", {"axes": [0], "overflow": "wrap"}), Lead.ROWS)
+
+
+@export("tf.sparse.bincount")
+def bincount(
+    values: Any,
+    weights: Any = None,
+    axis: Any = 0,
+    minlength: Any = None,
+    maxlength: Any = None,
+    binary_output: bool = False,
+    name: str | None = None,
+) -> SparseTensor:
+    options = {"minlength": minlength, "maxlength": maxlength, "axis": axis, "dtype": dtypes.int64}
+    is_present = _tf.math.bincount(values, **options) > 0
+    counts = _tf.math.bincount(values, weights, binary_output=binary_output, **options)
+    return _where_present(counts, is_present)

@@ -15,7 +15,7 @@ from fullpass.compat._tf.arithmetic import binary
 
 # Those that TensorFlow 2 has only under `tf.math`.
 _MOVED = {"ceil", "erf", "erfc", "expm1", "is_finite", "is_inf", "is_nan", "lgamma", "log", "log1p"}
-_MOVED |= {"digamma", "log_sigmoid", "reciprocal", "rint", "rsqrt"}
+_MOVED |= {"log_sigmoid", "reciprocal", "rint", "rsqrt"}
 
 
 def floats(x: Any) -> AnyTensor:
@@ -30,9 +30,7 @@ def _define(name: str, function: Callable[[Expr], Expr], read: Callable[[Any], A
     def apply(x: Any, name: str | None = None) -> Any:
         return elementwise(function, read(x))
 
-    if name in ("erfinv", "erfcinv", "ndtri"):
-        export(f"tf.math.{name}")(apply)
-    elif name in _MOVED:
+    if name in _MOVED:
         export(f"tf.math.{name}", v1=[f"tf.{name}"])(apply)
     else:
         export(f"tf.math.{name}", f"tf.{name}")(apply)
@@ -62,12 +60,10 @@ for _name in (
         "sigmoid",
         "erf",
         "erfc",
-        "erfinv",
-        "erfcinv",
         "lgamma",
     ),
     *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"),
-    *("asinh", "acosh", "atanh", "digamma"),
+    *("asinh", "acosh", "atanh"),
 ):
     _define(_name, transcendental(_name), floats)
 
@@ -77,13 +73,6 @@ _define("square", lambda x: binary(x, "multiply", x), convert)
 _define("reciprocal", lambda x: binary(1, "divide", x), floats)
 _define("rsqrt", lambda x: binary(1, "divide", transcendental("sqrt")(x)), floats)
 _define("log_sigmoid", lambda x: _negative(transcendental("softplus")(_negative(x))), floats)
-
-
-def _ndtri(p: Expr) -> Expr:
-    return binary(transcendental("erfcinv")(binary(p, "multiply", 2)), "multiply", -math.sqrt(2))
-
-
-_define("ndtri", _ndtri, floats)
 
 
 @export("tf.math.real", "tf.math.conj", v1=["tf.real", "tf.conj"])

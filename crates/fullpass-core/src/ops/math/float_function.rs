@@ -5,7 +5,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::cast;
-use super::special::{digamma, erfcinv, erfinv};
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
 use crate::ops::elementwise::{self, map};
 use crate::{DType, Expr, Result, Type, bail};
@@ -38,10 +37,7 @@ pub enum FloatFunction {
     Softplus,
     Erf,
     Erfc,
-    Erfinv,
-    Erfcinv,
     Lgamma,
-    Digamma,
 }
 
 /// Applies `function` to each element of `x`. Integers give a `float64`.
@@ -103,10 +99,7 @@ impl FloatFunction {
             Self::Softplus => (|x| softplus(x.into()) as f32, softplus),
             Self::Erf => (libm::erff, libm::erf),
             Self::Erfc => (libm::erfcf, libm::erfc),
-            Self::Erfinv => (|x| erfinv(x.into()) as f32, erfinv),
-            Self::Erfcinv => (|x| erfcinv(x.into()) as f32, erfcinv),
             Self::Lgamma => (libm::lgammaf, libm::lgamma),
-            Self::Digamma => (|x| digamma(x.into()) as f32, digamma),
         }
     }
 }

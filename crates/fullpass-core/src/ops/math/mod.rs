@@ -25,4 +25,5 @@ pub use is_missing::*;
 pub use logic::*;
 pub use per_row::*;
 pub use require::*;
+pub use special::*;
 pub use unary::*;

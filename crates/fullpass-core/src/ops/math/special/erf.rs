@@ -1,6 +1,6 @@
-//! Functions of a float that `libm` lacks.
+//! The inverses of the error functions.
 
-use std::f64::consts::{FRAC_2_SQRT_PI, PI};
+use std::f64::consts::FRAC_2_SQRT_PI;
 
 /// Enough for Newton's method to settle from the starting points used here.
 const STEPS: usize = 8;
@@ -34,24 +34,6 @@ fn erf_slope(x: f64) -> f64 {
     FRAC_2_SQRT_PI * libm::exp(-x * x)
 }
 
-/// The derivative of `lgamma`.
-pub(super) fn digamma(mut x: f64) -> f64 {
-    /// `B(2k) / 2k` of the asymptotic series, where `B` are the Bernoulli numbers.
-    const SERIES: [f64; 5] = [1.0 / 12.0, -1.0 / 120.0, 1.0 / 252.0, -1.0 / 240.0, 1.0 / 132.0];
-    if x <= 0.0 {
-        let fraction = x - x.floor();
-        let reflected = || digamma(1.0 - x) - PI / libm::tan(PI * fraction);
-        return if fraction > 0.0 { reflected() } else { f64::NAN };
-    }
-    let mut shift = 0.0;
-    while x < 16.0 {
-        shift += 1.0 / x;
-        x += 1.0;
-    }
-    let tail = SERIES.iter().rev().fold(0.0, |sum, term| (sum + term) / (x * x));
-    libm::log(x) - 0.5 / x - tail - shift
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -66,13 +48,5 @@ mod tests {
         }
         assert_eq!([erfinv(-1.0), erfcinv(2.0)], [f64::NEG_INFINITY; 2]);
         assert!(erfinv(1.5).is_nan() && erfinv(f64::NAN).is_nan());
-    }
-
-    #[test]
-    fn digamma_has_its_known_values() {
-        let gamma = 0.577_215_664_901_532_9;
-        assert!((digamma(1.0) + gamma).abs() < 1e-14);
-        assert!((digamma(-0.5) - (2.0 - gamma - 4f64.ln())).abs() < 1e-14);
-        assert!(digamma(-3.0).is_nan());
     }
 }
