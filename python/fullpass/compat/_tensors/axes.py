@@ -22,7 +22,7 @@ def row_axis(x: AnyTensor, axis: Any, instead: str | None = None, *, is_new: boo
     axis %= rank
     if axis == 0 and x.lead is not Lead.NONE:
         raise mixes_rows(instead)
-    return axis - (x.lead is Lead.ROWS)
+    return int(axis) - (x.lead is Lead.ROWS)
 
 
 def mixes_rows(instead: str | None = None) -> TraceError:
@@ -44,6 +44,13 @@ def as_rows(x: AnyTensor) -> AnyTensor:
     if isinstance(count, int) and count != 1:
         raise TraceError(f"axis 0 has {count} entries for each row; reshape it to [-1, {count}]")
     return wrap(call("squeeze", x.expr, 0), Lead.ROWS)
+
+
+def with_ragged_axis(x: Expr, axis: int) -> Expr:
+    """`x` with `axis`, if it has one, free to be of any length."""
+    if axis >= len(x.dims) or x.dims[axis] == "ragged":
+        return x
+    return call("partition", call("flatten", x, 0, axis), call("lengths", x, axis))
 
 
 def wrap(expr: Expr, lead: Lead | Partition) -> AnyTensor:

@@ -90,6 +90,12 @@ class AnyTensor(Operators):
         result._elements = elements
         return result
 
+    def with_expr(self, expr: Expr) -> AnyTensor:
+        """A tensor with the same axis 0, holding a function of `expr`."""
+        from fullpass.compat._tensors.axes import wrap
+
+        return wrap(expr, self.lead)
+
     def cut_into(self, lengths: Expr) -> Expr:
         """Each row's share of axis 0, cut into lists of the given `lengths`."""
         if self.lead is Lead.BAG or (self.expr.is_constant and not lengths.is_constant):
@@ -236,7 +242,6 @@ class Dense(Tensor):
         return isinstance(self.lead, Partition) and not self._elements.dims
 
     def with_expr(self, expr: Expr) -> Dense:
-        """A tensor with the same axis 0, holding a function of `expr`."""
         if self.is_optional:
             return Dense(expr, Partition(self.expr))
         return Dense(expr, self.lead)

@@ -159,9 +159,9 @@ def _constant(value: Any, hint: DType | None) -> Expr:
     literal = call("expr", plain)
     if "ragged" in literal.dims:
         raise TraceError("these lists differ in length; use tf.ragged.constant")
-    first = next(_leaves(value), None)
-    dtype = as_dtype(first.dtype if hasattr(first, "dtype") else literal.dtype)
-    if not hasattr(first, "dtype") and dtype.is_numeric:
+    numpy_dtype = getattr(next(_leaves(value), None), "dtype", None)
+    dtype = as_dtype(literal.dtype if numpy_dtype is None else numpy_dtype)
+    if numpy_dtype is None and dtype.is_numeric:
         is_narrow = dtype.is_integer and _fit(leaves, dtypes.int32)
         dtype = dtypes.float32 if dtype.is_floating else dtypes.int32 if is_narrow else dtype
     is_number = dtype.is_numeric or (dtype.is_bool and hint is not None and hint.is_integer)

@@ -93,12 +93,14 @@ float32 = _define("float32", 4, 1)
 float64 = _define("float64", 8, 2, "double")
 string = _define("string", 0, 7)
 
-# The core has none of these, and says so if one is used. Modules name them in tests of a dtype.
-_define("uint64", 8, 23)
-_define("float16", 2, 19, "half")
-_define("bfloat16", 2, 14)
-_define("complex64", 8, 8)
-_define("complex128", 16, 18)
+#: No tensor can have these, but modules name them in tests of a dtype.
+UNSUPPORTED = (
+    _define("uint64", 8, 23),
+    _define("float16", 2, 19, "half"),
+    _define("bfloat16", 2, 14),
+    _define("complex64", 8, 8),
+    _define("complex128", 16, 18),
+)
 
 _BY_NAME |= {"float": float32, "int": int64, "bool_": bool}
 _BY_NAME |= dict.fromkeys(("bytes", "bytes_", "str", "str_", "object", "object_"), string)

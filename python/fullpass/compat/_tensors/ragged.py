@@ -43,10 +43,6 @@ class RaggedTensor(AnyTensor):
     def is_optional(self) -> bool:
         return not self._elements.dims
 
-    def with_expr(self, expr: Expr) -> AnyTensor:
-        """A tensor with the same axis 0, which is dense if `expr` has no ragged axis left."""
-        return wrap(expr, self.lead)
-
     def _size(self, axis: int) -> Size:
         return AtMostOne(1) if self.is_optional else super()._size(axis)
 

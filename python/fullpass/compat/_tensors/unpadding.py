@@ -7,7 +7,7 @@ from typing import Any
 from fullpass._errors import TraceError
 from fullpass._native import Expr
 from fullpass._trace import call
-from fullpass.compat._tensors.axes import row_axis
+from fullpass.compat._tensors.axes import row_axis, with_ragged_axis
 from fullpass.compat._tensors.base import AnyTensor, Lead
 from fullpass.compat._tensors.conversion import blank, convert
 from fullpass.compat._tensors.padded import Padded
@@ -21,8 +21,7 @@ def unpadded(x: AnyTensor, lengths: Any, padding: Any, ragged_rank: int) -> Expr
     pad = None if padding is None else blank(x.dtype, padding)
     lists = _lists(x, last, pad, lengths is not None)
     for axis in range(x.lead is not Lead.ROWS, last + 1):
-        if lists.dims[axis] != "ragged":
-            lists = call("partition", call("flatten", lists, 0, axis), call("lengths", lists, axis))
+        lists = with_ragged_axis(lists, axis)
     if pad is not None:
         return _first(lists, last, _length_without(lists, last, pad))
     if lengths is None:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from fullpass._errors import TraceError
 from fullpass._trace import call
 from fullpass.compat._registry import export, resolve
-from fullpass.compat._tensors import Packed, Symbolic, as_dtype, convert, elementwise
+from fullpass.compat._tensors import Packed, Symbolic, as_dtype, convert, dtypes, elementwise
 
 
 @export("tf.cast", "tf.dtypes.cast")
@@ -14,6 +15,8 @@ def cast(x: Any, dtype: Any, name: str | None = None) -> Any:
     x, target = convert(x), as_dtype(dtype)
     if x.dtype is target:
         return x
+    if target in dtypes.UNSUPPORTED:
+        raise TraceError(f"{target!r} is not supported; use tf.int64, tf.float32 or tf.float64")
     if isinstance(x, Packed):
         return Packed([cast(item, target) for item in x.items])
     if isinstance(x, Symbolic) and target.is_integer:

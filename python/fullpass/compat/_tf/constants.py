@@ -74,7 +74,9 @@ def fill(dims: Any, value: Any, name: str | None = None, layout: None = None) ->
     sizes, element = sizes_of(dims), constant_expr(value, "the value")
     if element.dims:
         raise TraceError("the value must be a scalar")
-    lead = sizes.pop(0).of if sizes and isinstance(sizes[0], Count) else Lead.NONE
+    lead: Lead | Partition = Lead.NONE
+    if sizes and isinstance(first := sizes[0], Count):
+        lead, sizes = first.of, sizes[1:]
     if lead is Lead.BAG or any(isinstance(size, Count) for size in sizes):
         raise mixes_rows()
     widths = {axis: size for axis, size in enumerate(sizes) if isinstance(size, Width)}

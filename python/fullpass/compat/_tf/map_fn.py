@@ -108,8 +108,8 @@ def _conform(value: Any, spec: Any) -> AnyTensor:
     )
 
 
-def _as_column(rows: list[AnyTensor], spec: Any) -> AnyTensor:
-    (row,) = rows
+def _as_column(results: list[AnyTensor], spec: Any) -> AnyTensor:
+    (row,) = results
     if isinstance(row, Unshaped):
         return row.as_column(is_ragged=isinstance(spec, RaggedTensorSpec))
     expr = call("per_row", row.expr)
@@ -121,8 +121,8 @@ def _as_column(rows: list[AnyTensor], spec: Any) -> AnyTensor:
     return Padded.of(expr, Lead.ROWS, None, widths) if widths else Dense(expr, Lead.ROWS)
 
 
-def _as_stack(items: list[AnyTensor], spec: Any) -> AnyTensor:
+def _as_stack(results: list[AnyTensor], spec: Any) -> AnyTensor:
     if isinstance(spec, RaggedTensorSpec):
-        lists = [call("as_list", item.expr) for item in items]
+        lists = [call("as_list", item.expr) for item in results]
         return RaggedTensor.of(call("stack", lists, 0), Lead.NONE)
-    return convert(items)
+    return convert(results)

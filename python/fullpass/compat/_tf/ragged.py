@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from fullpass._errors import TraceError
-from fullpass._native import Expr
 from fullpass._trace import call
 from fullpass.compat._registry import export
 from fullpass.compat._tensors import (
@@ -22,6 +21,7 @@ from fullpass.compat._tensors import (
     row_axis,
 )
 from fullpass.compat._tensors.arguments import row_by_row
+from fullpass.compat._tensors.axes import with_ragged_axis
 from fullpass.compat._tf import nest
 from fullpass.compat._tf.casts import cast
 from fullpass.compat._tf.reshaping import expand_dims
@@ -70,17 +70,10 @@ def stack(values: Any, axis: int = 0, name: str | None = None) -> RaggedTensor:
     if any((x.lead is Lead.NONE) != (first.lead is Lead.NONE) for x in tensors):
         raise TraceError("a constant cannot be stacked with a column; tf.fill repeats it")
     new = row_axis(first, axis, is_new=True)
-    stacked = call("stack", [_ragged_from(x.expr, new) for x in tensors], new)
+    stacked = call("stack", [with_ragged_axis(x.expr, new) for x in tensors], new)
     return RaggedTensor.of(
-        _ragged_from(stacked, new) if new or first.lead is Lead.ROWS else stacked, first.lead
+        with_ragged_axis(stacked, new) if new or first.lead is Lead.ROWS else stacked, first.lead
     )
-
-
-def _ragged_from(x: Expr, axis: int) -> Expr:
-    """`x` with `axis`, if it has one, free to be of any length."""
-    if axis >= len(x.dims) or x.dims[axis] == "ragged":
-        return x
-    return call("partition", call("flatten", x, 0, axis), call("lengths", x, axis))
 
 
 @export("tf.ragged.range")

@@ -33,6 +33,7 @@ from fullpass.compat._tensors import (
     row_axis,
     sizes_of,
 )
+from fullpass.compat._tensors.arguments import not_sparse
 from fullpass.compat._tensors.sizes import is_exactly
 from fullpass.compat._tensors.unshaped import Unshaped
 
@@ -94,7 +95,7 @@ def ensure_shape(x: Any, shape: Any, name: str | None = None) -> AnyTensor:
                 result = result.with_width(within, new)
             else:
                 checked = call("resize", result.expr, within, new, None, "fail")
-                result = _not_sparse(result).with_expr(checked)
+                result = not_sparse(result).with_expr(checked)
     return result
 
 
@@ -108,7 +109,7 @@ def expand_dims(input: Any, axis: Any = None, name: str | None = None, dim: Any 
     if isinstance(x, Padded):
         moved = {old: old + 1 for old in x.widths if old >= new}
         return x.with_lists(call("expand_dims", x.lists, new), moved=moved)
-    x = _not_sparse(x)
+    x = not_sparse(x)
     return x.with_expr(call("expand_dims", x.expr, new))
 
 
@@ -133,7 +134,7 @@ def squeeze(
             moved = {later: later - 1 for later in x.widths if later > old}
             x = x.with_lists(call("squeeze", x.lists, old), moved=moved)
         else:
-            x = _not_sparse(x).with_expr(call("squeeze", x.expr, old))
+            x = not_sparse(x).with_expr(call("squeeze", x.expr, old))
     result: AnyTensor = unchanged(x)
     return result
 
@@ -211,11 +212,3 @@ def _reshape_padded(x: Padded, first: Size, rest: list[Size]) -> AnyTensor:
 def _product(sizes: list[Size]) -> int | None:
     numbers = [size for size in sizes if isinstance(size, int)]
     return math.prod(numbers) if len(numbers) == len(sizes) else None
-
-
-def _not_sparse(x: AnyTensor) -> Dense | RaggedTensor:
-    if isinstance(x, SparseTensor):
-        raise TraceError("expected a dense tensor, found a sparse one; use tf.sparse.to_dense")
-    if not isinstance(x, Dense | RaggedTensor):
-        raise TraceError(getattr(x, "refusal", "expected a dense tensor"))
-    return x

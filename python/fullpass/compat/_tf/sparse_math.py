@@ -80,21 +80,21 @@ _define_reduction("sum")
 _define_reduction("max")
 
 
-def _where_present(values: Any, is_present: Any) -> SparseTensor:
+def _where_present(values: Any, is_present: Any) -> Any:
     """The sparse tensor that has the elements of `values` for which `is_present` is true."""
-    return _tf.cast(from_dense(is_present), values.dtype) * values  # type: ignore[no-any-return]
+    return _tf.cast(from_dense(is_present), values.dtype) * values
 
 
 @export("tf.sparse.softmax", v1=["tf.sparse_softmax"])
-def softmax(sp_input: Any, name: str | None = None) -> SparseTensor:
+def softmax(sp_input: Any, name: str | None = None) -> Any:
     x = sparse_argument(sp_input)
     if x.ndim == 2:
         return x.with_elements(call("softmax", x.values.expr, 0))
     dense = _tf.nn.softmax(to_dense(x, -float("inf")))
-    return _tf.ones_like(x) * dense  # type: ignore[no-any-return]
+    return _tf.ones_like(x) * dense
 
 
-def _union(function: Callable[[Any, Any], Any], a: SparseTensor, b: SparseTensor) -> SparseTensor:
+def _union(function: Callable[[Any, Any], Any], a: SparseTensor, b: SparseTensor) -> Any:
     """`function` wherever either has a value, with 0 for the other."""
     if a.indices.is_same(b.indices):
         return a.with_values(function(a.values, b.values))
@@ -132,12 +132,12 @@ def add_v1(a: Any, b: Any, threshold: Any = None, thresh: Any = None) -> Any:
 
 
 @export("tf.sparse.maximum", v1=["tf.sparse_maximum"])
-def maximum(sp_a: Any, sp_b: Any, name: str | None = None) -> SparseTensor:
+def maximum(sp_a: Any, sp_b: Any, name: str | None = None) -> Any:
     return _union(_tf.maximum, sparse_argument(sp_a), sparse_argument(sp_b))
 
 
 @export("tf.sparse.minimum", v1=["tf.sparse_minimum"])
-def minimum(sp_a: Any, sp_b: Any, name: str | None = None) -> SparseTensor:
+def minimum(sp_a: Any, sp_b: Any, name: str | None = None) -> Any:
     return _union(_tf.minimum, sparse_argument(sp_a), sparse_argument(sp_b))
 
 
@@ -162,7 +162,7 @@ def bincount(
     maxlength: Any = None,
     binary_output: bool = False,
     name: str | None = None,
-) -> SparseTensor:
+) -> Any:
     options = {"minlength": minlength, "maxlength": maxlength, "axis": axis, "dtype": dtypes.int64}
     is_present = _tf.math.bincount(values, **options) > 0
     counts = _tf.math.bincount(values, weights, binary_output=binary_output, **options)
