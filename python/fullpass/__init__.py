@@ -174,6 +174,7 @@ from fullpass._functions.unary import (
 from fullpass._functions.vocabulary import (
     apply_vocabulary as apply_vocabulary,
     compute_and_apply_vocabulary as compute_and_apply_vocabulary,
+    lookup as lookup,
     vocabulary as vocabulary,
 )
 from fullpass._native import VERSION as _VERSION

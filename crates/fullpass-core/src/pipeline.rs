@@ -12,6 +12,7 @@ pub struct Pipeline {
     pub(crate) outputs: Vec<TracedOutput>,
     pub(crate) values: BTreeMap<String, Node>,
     pub(crate) vocabularies: BTreeMap<String, VocabularyFile>,
+    pub(crate) asset_keys: BTreeMap<String, String>,
     output_names: foldhash::HashSet<String>,
 }
 
@@ -101,6 +102,12 @@ impl Pipeline {
             bail!(Graph, "two different vocabularies are named '{name}'");
         }
         Ok(self)
+    }
+
+    /// Lets the vocabulary file called `file_name` be found under `key` as well.
+    pub fn asset_key(&mut self, key: &str, file_name: &str) -> &mut Self {
+        self.asset_keys.insert(key.to_owned(), file_name.to_owned());
+        self
     }
 
     /// The raw columns that fitting or transforming reads, by name.

@@ -1,6 +1,5 @@
 //! A fitted transform as a folder, with the schemas and vocabularies where TFX puts them.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::path::Path;
@@ -16,14 +15,12 @@ use crate::{Schema, write_gzip_records};
 pub fn write_graph_folder(transform: &FittedTransform, folder: &Path) -> Result<()> {
     let assets = folder.join(ASSETS_FOLDER);
     create_folder(&assets)?;
-    let mut asset_map = BTreeMap::new();
     for (name, file) in transform.vocabularies() {
         let (path, entries) = (assets.join(file.file_name(name)), entries(file)?);
         match file.format {
             VocabularyFormat::Text => write(&path, &lines(&entries))?,
             VocabularyFormat::TfrecordGzip => write_gzip_records(&path, entries.iter())?,
         }
-        asset_map.insert(name, file.file_name(name));
     }
 
     let (raw, transformed) = (folder.join("metadata"), folder.join("transformed_metadata"));
@@ -32,7 +29,8 @@ pub fn write_graph_folder(transform: &FittedTransform, folder: &Path) -> Result<
         create_folder(folder)?;
         write(&folder.join("schema.pbtxt"), schema.as_bytes())?;
     }
-    write(&transformed.join("asset_map"), serde_json::json!(asset_map).to_string().as_bytes())?;
+    let asset_map = serde_json::json!(transform.asset_map()).to_string();
+    write(&transformed.join("asset_map"), asset_map.as_bytes())?;
     transform.write_graph(folder)
 }
 

@@ -12,6 +12,7 @@ mod rows;
 mod schema;
 mod survey;
 mod tfrecord;
+mod vocabulary_file;
 
 pub use arrow::{TableInput, arrow_schema, decode_batch, to_record_batch};
 pub use csv::CsvInput;
@@ -25,3 +26,4 @@ pub use survey::{ColumnSurvey, Nesting, Survey};
 pub use tfrecord::{
     TfRecordEncoder, TfRecordInput, looks_like_tfrecord, read_records, write_gzip_records,
 };
+pub use vocabulary_file::read_vocabulary_file;

@@ -28,6 +28,10 @@ impl PyPipeline {
         raising(constant.py(), || self.0.value(name, &to_expr(constant)?).map(drop))
     }
 
+    fn asset_key(&mut self, key: &str, file_name: &str) {
+        self.0.asset_key(key, file_name);
+    }
+
     fn vocabulary(
         &mut self,
         name: &str,

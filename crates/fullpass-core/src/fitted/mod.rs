@@ -45,6 +45,7 @@ struct Parts {
     nodes: Vec<Node>,
     values: BTreeMap<String, Node>,
     vocabularies: BTreeMap<String, VocabularyFile>,
+    asset_keys: BTreeMap<String, String>,
     passes: Vec<PassSummary>,
     raw_schema: RawSchema,
 }
@@ -58,8 +59,16 @@ impl FittedTransform {
         let outputs =
             pipeline.outputs.iter().map(|output| output.describe()).collect::<Result<_>>()?;
         let nodes = pipeline.outputs.into_iter().map(|output| output.node).collect();
-        let Pipeline { values, vocabularies, .. } = pipeline;
-        Self::compile(Parts { outputs, nodes, values, vocabularies, passes, raw_schema })
+        let Pipeline { values, vocabularies, asset_keys, .. } = pipeline;
+        Self::compile(Parts {
+            outputs,
+            nodes,
+            values,
+            vocabularies,
+            asset_keys,
+            passes,
+            raw_schema,
+        })
     }
 
     fn compile(parts: Parts) -> Result<Self> {
@@ -102,10 +111,20 @@ impl FittedTransform {
         &self.0.parts.vocabularies
     }
 
+    /// The name of a vocabulary file for each key that finds it: its own name, and any other.
+    pub fn asset_map(&self) -> BTreeMap<String, String> {
+        let own =
+            self.vocabularies().iter().map(|(name, file)| (name.clone(), file.file_name(name)));
+        own.chain(self.0.parts.asset_keys.clone()).collect()
+    }
+
     /// The tokens of the vocabulary called `name`, in order of id.
     pub fn vocabulary(&self, name: &str) -> Result<Vec<Value<'_>>> {
         let names = || self.vocabularies().keys().map(String::as_str);
-        match self.vocabularies().get(name).map(|file| plain(&file.tokens)) {
+        let file_name = self.asset_map().remove(name);
+        let mut files = self.vocabularies().iter();
+        let found = files.find(|(name, file)| Some(file.file_name(name)) == file_name);
+        match found.map(|(_, file)| plain(&file.tokens)) {
             Some(Value::List(tokens)) => Ok(tokens),
             _ => bail!(Usage, "{}", no_such("vocabulary", name, names())),
         }

@@ -35,6 +35,7 @@ struct Manifest {
     outputs: Vec<SavedOutput>,
     values: BTreeMap<String, usize>,
     vocabularies: BTreeMap<String, SavedVocabulary>,
+    asset_keys: BTreeMap<String, String>,
     constants_checksum: String,
     passes: Vec<PassSummary>,
     raw_columns: BTreeSet<String>,
@@ -121,6 +122,7 @@ impl FittedTransform {
                 .map(|(name, node)| (name.clone(), position(node)))
                 .collect(),
             vocabularies: vocabularies.collect::<Result<_>>()?,
+            asset_keys: parts.asset_keys.clone(),
             constants_checksum: checksum(&constants),
             passes: parts.passes.clone(),
             raw_columns: parts.raw_schema.columns.clone(),
@@ -205,6 +207,7 @@ impl Manifest {
             nodes: output_nodes,
             values: values.collect::<Result<_>>()?,
             vocabularies: vocabularies.collect::<Result<_>>()?,
+            asset_keys: self.asset_keys,
             passes: self.passes,
             raw_schema: RawSchema { columns: self.raw_columns, text: self.raw_schema },
         })

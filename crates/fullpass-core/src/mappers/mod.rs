@@ -2,6 +2,7 @@
 
 mod buckets;
 mod impute;
+mod lookup_table;
 mod scalers;
 mod tfidf;
 mod tokens;
@@ -9,6 +10,7 @@ mod vocabulary;
 
 pub use buckets::*;
 pub use impute::*;
+pub use lookup_table::*;
 pub use scalers::*;
 pub use tfidf::*;
 pub use tokens::*;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::elementwise::{self, begin};
+use super::table::check_token_list;
 use super::text::fingerprint64;
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
 use crate::tokens::{Token, TokenMap, for_each_element, for_each_entry};
@@ -47,10 +48,7 @@ impl Operator for Lookup {
     fn output_type(&self, inputs: &[Node]) -> Result<Type> {
         let [x, keys] = operands(inputs)?;
         check_tokens(x)?;
-        check_tokens(keys)?;
-        if !keys.is_constant() || keys.ty().rank() != 1 || keys.ty().nullable {
-            bail!(Graph, "the keys must be a constant list with no nulls, not {}", keys.ty());
-        }
+        check_token_list(keys, "the keys")?;
         if self.unknown == Unknown::Buckets(0) {
             bail!(Graph, "unknown tokens need at least one bucket");
         }

@@ -4,10 +4,11 @@
 pub mod bucket;
 pub mod elementwise;
 pub mod external;
-mod lists;
+pub(crate) mod lists;
 pub mod lookup;
 pub mod math;
 pub mod reduce;
 pub mod shape;
 pub mod sparse;
+pub mod table;
 pub mod text;

@@ -19,6 +19,7 @@ from fullpass.compat._tf import (
     indexing as indexing,
     joining as joining,
     logic as logic,
+    lookup as lookup,
     map_fn as map_fn,
     nest as nest,
     norms as norms,

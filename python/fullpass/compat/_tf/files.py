@@ -35,7 +35,8 @@ def as_str_any(value: object, encoding: str = "utf-8") -> str:
     return value.decode(encoding) if isinstance(value, bytes) else str(value)
 
 
-def _local(path: _Path) -> str:
+def local_path(path: _Path) -> str:
+    """The path of a file on this machine. A URL is refused."""
     text = os.fsdecode(path).removeprefix("file://")
     if "://" in text:
         raise TraceError(f"{text} is not a local file; copy it to this machine")
@@ -45,29 +46,29 @@ def _local(path: _Path) -> str:
 @export("tf.io.gfile.GFile", v1=["tf.gfile.GFile", "tf.gfile.Open", "tf.gfile.FastGFile"])
 def open_file(name: _Path, mode: str = "r") -> IO[Any]:
     if "b" in mode:
-        return open(_local(name), mode)
-    return open(_local(name), mode, encoding="utf-8", newline="\n")
+        return open(local_path(name), mode)
+    return open(local_path(name), mode, encoding="utf-8", newline="\n")
 
 
 @export("tf.io.gfile.exists", v1=["tf.gfile.Exists"])
 def exists(path: _Path) -> bool:
-    return os.path.exists(_local(path))
+    return os.path.exists(local_path(path))
 
 
 @export("tf.io.gfile.isdir", v1=["tf.gfile.IsDirectory"])
 def isdir(path: _Path) -> bool:
-    return os.path.isdir(_local(path))
+    return os.path.isdir(local_path(path))
 
 
 @export("tf.io.gfile.listdir", v1=["tf.gfile.ListDirectory"])
 def listdir(path: _Path) -> list[str]:
-    return sorted(os.listdir(_local(path)))
+    return sorted(os.listdir(local_path(path)))
 
 
 @export("tf.io.gfile.glob", v1=["tf.gfile.Glob"])
 def matching(pattern: _Path | list[_Path]) -> list[str]:
     patterns = pattern if isinstance(pattern, list | tuple) else [pattern]
-    return [path for one in patterns for path in sorted(glob.glob(_local(one)))]
+    return [path for one in patterns for path in sorted(glob.glob(local_path(one)))]
 
 
 @export("tf.io.gfile.join")

@@ -6,4 +6,5 @@ from fullpass.compat._tft import (
     sparse as sparse,
     text as text,
     vocabulary as vocabulary,
+    vocabulary_ids as vocabulary_ids,
 )

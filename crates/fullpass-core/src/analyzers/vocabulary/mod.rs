@@ -1,6 +1,8 @@
 //! The distinct tokens of a column, best first.
 
 mod counts;
+mod information;
+mod label_score;
 mod ranking;
 
 use serde::{Deserialize, Serialize};
@@ -11,6 +13,8 @@ use crate::ops::lookup::check_tokens;
 use crate::ops::math::{cast, per_row};
 use crate::{DType, Dim, Expr, Result, Type};
 use counts::{Counts, Weights};
+pub use information::token_information;
+pub use label_score::{InformationOptions, MinDifference};
 pub use ranking::Pruning;
 use ranking::Ranking;
 
@@ -19,7 +23,7 @@ use ranking::Ranking;
 pub struct RankedTokens {
     /// The tokens, in the dtype of the column.
     pub tokens: Expr,
-    /// Each token's count (`int64`) or total weight (`float64`).
+    /// Each token's count (`int64`), or its total weight or mutual information (`float64`).
     pub scores: Expr,
 }
 

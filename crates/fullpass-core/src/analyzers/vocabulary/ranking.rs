@@ -18,8 +18,6 @@ pub struct Pruning {
     pub min_score: Option<f64>,
     /// Keeps only those that can be a line of a text file: not empty, and with no line break.
     pub lines_only: bool,
-    /// Leaves these out, before `top_k` is counted.
-    pub excluded: Vec<Vec<u8>>,
 }
 
 impl Pruning {
@@ -63,11 +61,9 @@ impl Ranking {
         state: &Partitioned<V>,
         score: impl Fn(&V) -> f64 + Sync,
     ) -> Result<(Tensor, Vec<f64>)> {
-        let excluded: foldhash::HashSet<&[u8]> =
-            self.pruning.excluded.iter().map(Vec::as_slice).collect();
         let parts = state.parts().par_iter();
         let mut kept: Vec<Candidate<'_>> =
-            parts.flat_map_iter(|part| self.best_of(part, &score, &excluded)).collect();
+            parts.flat_map_iter(|part| self.best_of(part, &score)).collect();
         self.keep_best(&mut kept);
         kept.par_sort_unstable_by(Candidate::best_first);
 
@@ -85,7 +81,6 @@ impl Ranking {
         &self,
         part: &'a TokenMap<V>,
         score: impl Fn(&V) -> f64,
-        excluded: &foldhash::HashSet<&[u8]>,
     ) -> Vec<Candidate<'a>> {
         let Pruning { min_score, lines_only, .. } = self.pruning;
         let is_line =
@@ -93,7 +88,7 @@ impl Ranking {
         let mut kept: Vec<Candidate<'_>> = (part.iter())
             .map(|(token, value)| (token, score(value)))
             .filter(|&(_, score)| min_score.is_none_or(|min| score >= min))
-            .filter(|&(token, _)| (!lines_only || is_line(token)) && !excluded.contains(token))
+            .filter(|&(token, _)| !lines_only || is_line(token))
             .map(|(token, score)| Candidate::new(score, token))
             .collect();
         self.keep_best(&mut kept);
