@@ -81,7 +81,8 @@ def _of_dense(apply: Callable[..., Expr], tensors: list[AnyTensor], carrier: Any
     ):
         exprs = [x.elements if x.is_optional else _scalar(x) for x in tensors]
         return Dense(apply(*exprs), carrier.lead)
-    result: Dense = carrier.with_expr(apply(*(x.expr for x in tensors)))
+    exprs = [x.expr for x in tensors]  # first, so that a symbolic tensor gives its refusal
+    result: Dense = carrier.with_expr(apply(*exprs))
     return result
 
 
