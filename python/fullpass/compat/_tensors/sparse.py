@@ -25,10 +25,13 @@ class SparseTensor(AnyTensor):
     Attributes:
         row_sizes: The size of each axis within the row.
         is_annotated: Whether it is written with its indices even if its rank is 2.
+        declares_sizes: Whether its schema gives its sizes. TensorFlow forgets them when it gives
+            a sparse tensor new values.
     """
 
     lead = Lead.ROWS
     is_annotated = False
+    declares_sizes = True
 
     def __init__(self, indices: Any, values: Any, dense_shape: Any) -> None:
         if not isinstance(indices, Indices):
@@ -113,7 +116,10 @@ class SparseTensor(AnyTensor):
         return not self._elements.dims
 
     def with_elements(self, elements: Expr) -> SparseTensor:
-        return self.of_parts(elements.without_sparse(), self.indices, self.row_sizes)
+        result = self.of_parts(elements.without_sparse(), self.indices, self.row_sizes)
+        # `tf.identity` gives it the values that it had.
+        result.declares_sizes = self.declares_sizes and elements.key == self._elements.key
+        return result
 
     def sizes(self) -> list[Size]:
         return [Count(Lead.ROWS), *self.row_sizes]
@@ -135,6 +141,7 @@ class SparseTensor(AnyTensor):
 
     def set_shape(self, shape: Any) -> None:
         _, *sizes = self.shape.merge_with(shape)
+        self.declares_sizes = True
         pairs = zip(self.row_sizes, sizes, strict=True)
         self.row_sizes = [old if new is None else new for old, new in pairs]
 
@@ -153,8 +160,12 @@ class SparseTensor(AnyTensor):
         return Dense(call("to_dense", checked, default), self.lead)
 
     def __fullpass_output__(self) -> tuple[Expr, bool]:
-        is_plain = self.ndim == 2 and not self.is_annotated
-        return self._elements if is_plain else self.with_positions(), False
+        if self.ndim == 2 and not self.is_annotated:
+            return self._elements, False
+        if self.is_annotated or self.declares_sizes:
+            return self.with_positions(), False
+        unknown = [None] * len(self.row_sizes)
+        return self.with_positions().with_sparse(self.indices.positions(), unknown), False
 
     __eq__ = object.__eq__
     __ne__ = object.__ne__
