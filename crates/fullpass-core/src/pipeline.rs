@@ -30,7 +30,7 @@ pub(crate) struct TracedOutput {
 pub struct VocabularyFile {
     /// A constant list of tokens, in order of id.
     pub tokens: Node,
-    /// A constant list of numbers, each written before its token.
+    /// A constant with a number for each token, or a few that commas join, written before it.
     pub scores: Option<Node>,
     /// How the file is laid out.
     pub format: VocabularyFormat,
@@ -176,11 +176,14 @@ impl VocabularyFile {
         }
         let is_list = |node: &Node| node.is_constant() && node.ty().rank() == 1;
         let (tokens, dtype) = (&self.tokens, self.tokens.dtype());
-        let is_scores = |scores: &Node| is_list(scores) && scores.dtype().is_numeric();
+        let is_scores = |scores: &Node| {
+            let is_table = scores.ty().rank() == 2 && !scores.ty().is_ragged();
+            (is_list(scores) || (is_table && scores.is_constant())) && scores.dtype().is_numeric()
+        };
         if !is_list(tokens) || !(dtype.is_text() || dtype.is_integer()) {
             bail!(Graph, "vocabulary '{name}' must be a constant list of strings or integers");
         }
-        let length = |node: &Node| node.value().map(|value| value.values.len());
+        let length = |node: &Node| node.value().map(|value| value.shape.count(1));
         let differs =
             |scores: &Node| length(scores).zip(length(tokens)).is_some_and(|(a, b)| a != b);
         if self.scores.as_ref().is_some_and(|scores| !is_scores(scores) || differs(scores)) {

@@ -42,7 +42,10 @@ fn entries(file: &VocabularyFile) -> Result<Strings> {
     for index in 0..tokens.values.len() {
         entries.push_with(|entry| {
             if let Some(scores) = &scores {
-                spell(&scores.values, index, entry);
+                for (place, score) in scores.shape.elements(1, index..index + 1).enumerate() {
+                    entry.extend((place > 0).then_some(b','));
+                    spell(&scores.values, score, entry);
+                }
                 entry.push(b' ');
             }
             spell(&tokens.values, index, entry);
