@@ -17,17 +17,29 @@ from fullpass._errors import (
 from fullpass._explanation import Explanation as Explanation
 from fullpass._fitted import FittedTransform as FittedTransform, load as load
 from fullpass._functions.analyzers import (
+    covariance as covariance,
     max as max,
     mean as mean,
     min as min,
+    pca as pca,
     quantiles as quantiles,
     size as size,
     sum as sum,
+    tukey_h_params as tukey_h_params,
+    tukey_location as tukey_location,
+    tukey_scale as tukey_scale,
     var as var,
 )
 from fullpass._functions.buckets import (
     apply_buckets as apply_buckets,
+    apply_buckets_with_interpolation as apply_buckets_with_interpolation,
     bucketize as bucketize,
+    bucketize_per_key as bucketize_per_key,
+)
+from fullpass._functions.distributions import (
+    count_per_key as count_per_key,
+    estimated_probability_density as estimated_probability_density,
+    histogram as histogram,
 )
 from fullpass._functions.math import (
     atan2 as atan2,
@@ -72,8 +84,12 @@ from fullpass._functions.reduce import (
 from fullpass._functions.scalers import (
     impute as impute,
     scale_by_min_max as scale_by_min_max,
+    scale_by_min_max_per_key as scale_by_min_max_per_key,
     scale_to_0_1 as scale_to_0_1,
+    scale_to_0_1_per_key as scale_to_0_1_per_key,
+    scale_to_gaussian as scale_to_gaussian,
     scale_to_z_score as scale_to_z_score,
+    scale_to_z_score_per_key as scale_to_z_score_per_key,
 )
 from fullpass._functions.shape import (
     as_list as as_list,

@@ -1,9 +1,10 @@
-"""Functions that turn numbers into the ids of ranges."""
+"""Functions that turn numbers into the ids of ranges. A value on a boundary goes up."""
 
 from __future__ import annotations
 
 from fullpass._column import Column, Operand, column
 from fullpass._functions.analyzers import quantiles
+from fullpass._strata import required_key, strata
 
 
 def bucketize(
@@ -11,13 +12,44 @@ def bucketize(
     num_buckets: int,
     epsilon: float | None = None,
     weights: Operand = None,
-    *,
+    elementwise: bool = False,
     name: str | None = None,
 ) -> Column:
-    """The id of each value's bucket, among `num_buckets` that hold equal shares of the dataset."""
-    return apply_buckets(x, quantiles(x, num_buckets, epsilon, weights, name=name))
+    """The id of each value's bucket, among `num_buckets` that hold equal shares of the dataset.
+
+    The boundaries are the `quantiles`, which a `name` keeps in `fitted.values`. Repeated ones leave
+    some ids unused. NaN gives null.
+    """
+    if name is not None:
+        quantiles(x, num_buckets, epsilon, weights, not elementwise, name)
+    parts = strata(x, elementwise=elementwise)
+    return column("bucketize_by", *parts, num_buckets, epsilon, weights, "null")
+
+
+def bucketize_per_key(
+    x: Operand,
+    key: Operand,
+    num_buckets: int,
+    epsilon: float | None = None,
+    weights: Operand = None,
+) -> Column:
+    """`bucketize` among the values of each key, a string or integer for each row or each value.
+
+    An unseen key uses the boundaries of the whole column, and a null key gives null.
+    """
+    parts = strata(x, required_key(key))
+    return column("bucketize_by", *parts, num_buckets, epsilon, weights, "null")
 
 
 def apply_buckets(x: Operand, bucket_boundaries: Operand) -> Column:
     """The number of boundaries, a rising list, at or below each value. NaN gives null."""
     return column("apply_buckets", x, bucket_boundaries, "null")
+
+
+def apply_buckets_with_interpolation(x: Operand, bucket_boundaries: Operand) -> Column:
+    """Maps the finite boundaries to even steps from 0 to 1, and values to the lines between them.
+
+    With `quantiles` as the boundaries, this estimates each value's rank. A value outside them
+    gives 0 or 1, and NaN gives null.
+    """
+    return column("apply_buckets_with_interpolation", x, bucket_boundaries, "null", "float32")

@@ -1,27 +1,99 @@
-"""Functions that fill a column's gaps, or bring its numbers to a common scale."""
+"""Functions that fill a column's gaps, or bring its numbers to a common scale.
+
+A scaler leaves NaN and the infinities out of its fit and passes them through, and never clips.
+With `elementwise=True` each position within the row is fitted on its own.
+
+A per-key form fits each key on its own. The key is a string or an integer for each row or for each
+value. An unseen key gets the statistics of the whole column, and a null key gives null.
+`key_vocabulary_filename` changes no result: it also writes the statistics, as tf.Transform does,
+to a file of that name beside the saved transform.
+"""
 
 from __future__ import annotations
 
 from fullpass._column import Column, Operand, column
 from fullpass._functions.math import DTypeLike, dtype_name
+from fullpass._strata import required_key, strata, write_bounds, write_moments
 
 
 def impute(x: Operand, strategy: Operand = "mean") -> Column:
-    """Replaces each null and NaN with the column's `"mean"` or `"median"`, or with a constant."""
+    """Replaces each null and NaN with the column's `"mean"` or `"median"`, or with a constant.
+
+    The median of an even number of values is the upper of the middle two.
+    """
     is_fitted = isinstance(strategy, str) and strategy in ("mean", "median")
     return column("impute", x, column(strategy, x) if is_fitted else strategy)
 
 
-def scale_to_z_score(x: Operand, *, output_dtype: DTypeLike = "float32") -> Column:
+def scale_to_z_score(
+    x: Operand, elementwise: bool = False, *, output_dtype: DTypeLike = "float32"
+) -> Column:
     """`x` less its mean, over its standard deviation. With no variance it is only centred."""
-    return column("z_score", x, dtype_name(output_dtype))
+    parts = strata(x, elementwise=elementwise)
+    return column("scale_to_z_score_by", *parts, dtype_name(output_dtype))
 
 
-def scale_to_0_1(x: Operand) -> Column:
-    """`x` moved and stretched so that its fitted range becomes 0 to 1."""
-    return scale_by_min_max(x)
+def scale_to_z_score_per_key(
+    x: Operand,
+    key: Operand,
+    elementwise: bool = False,
+    key_vocabulary_filename: str | None = None,
+    *,
+    output_dtype: DTypeLike = "float32",
+) -> Column:
+    """`scale_to_z_score` among the values of each key. An unseen key uses the whole column's."""
+    for_file = key_vocabulary_filename is not None
+    parts = strata(x, required_key(key), elementwise=elementwise, for_file=for_file)
+    if key_vocabulary_filename is not None:
+        write_moments(parts, key_vocabulary_filename, dtype_name(output_dtype))
+    return column("scale_to_z_score_by", *parts, dtype_name(output_dtype))
 
 
-def scale_by_min_max(x: Operand, output_min: float = 0.0, output_max: float = 1.0) -> Column:
-    """`x` moved and stretched so that its fitted range becomes the one given."""
-    return column("scale_by_min_max", x, output_min, output_max)
+def scale_by_min_max(
+    x: Operand, output_min: float = 0.0, output_max: float = 1.0, elementwise: bool = False
+) -> Column:
+    """`x` moved and stretched so that its fitted range becomes the one given.
+
+    If there is no range to stretch, as in a constant column, the sigmoid of `x` is its place in it.
+    """
+    parts = strata(x, elementwise=elementwise)
+    return column("scale_by_min_max_by", *parts, output_min, output_max)
+
+
+def scale_by_min_max_per_key(
+    x: Operand,
+    key: Operand,
+    output_min: float = 0.0,
+    output_max: float = 1.0,
+    elementwise: bool = False,
+    key_vocabulary_filename: str | None = None,
+) -> Column:
+    """`scale_by_min_max` among the values of each key. An unseen key uses the whole column's."""
+    for_file = key_vocabulary_filename is not None
+    parts = strata(x, required_key(key), elementwise=elementwise, for_file=for_file)
+    if key_vocabulary_filename is not None:
+        write_bounds(parts, key_vocabulary_filename)
+    return column("scale_by_min_max_by", *parts, output_min, output_max)
+
+
+def scale_to_0_1(x: Operand, elementwise: bool = False) -> Column:
+    """`scale_by_min_max` to the range from 0 to 1."""
+    return scale_by_min_max(x, elementwise=elementwise)
+
+
+def scale_to_0_1_per_key(
+    x: Operand, key: Operand, elementwise: bool = False, key_vocabulary_filename: str | None = None
+) -> Column:
+    """`scale_by_min_max_per_key` to the range from 0 to 1."""
+    return scale_by_min_max_per_key(x, key, 0.0, 1.0, elementwise, key_vocabulary_filename)
+
+
+def scale_to_gaussian(
+    x: Operand, elementwise: bool = False, *, output_dtype: DTypeLike = "float32"
+) -> Column:
+    """Pulls in heavy tails, by inverting the distribution that `tukey_location` describes.
+
+    If neither tail is heavier than a normal's, this is the z-score.
+    """
+    parts = strata(x, elementwise=elementwise)
+    return column("scale_to_gaussian_by", *parts, dtype_name(output_dtype))

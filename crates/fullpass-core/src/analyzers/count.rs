@@ -2,55 +2,62 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::graph::{Accumulator, Analyzer, AnyAccumulator, Merging, Node, operands};
-use crate::ops::math::per_row;
-use crate::{DType, Expr, Result, Tensor, Type};
+use super::number::Number;
+use super::strata::{Statistic, Strata, StrataOptions, Summary, stratified};
+use crate::graph::{Merging, Node};
+use crate::{DType, Element, Expr, Result, Type, Values};
 
 /// The number of elements of `x` in the whole dataset that are not null, as an `int64`.
 pub fn size(x: &Expr) -> Result<Expr> {
-    let [count] = Expr::analyze(Count, &[&per_row(x)?])?;
-    Ok(count)
+    size_by(&Strata::whole(x)?).map(Summary::value)
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+/// The [`size`] of each stratum.
+pub fn size_by(strata: &Strata) -> Result<Summary<1>> {
+    strata.fit(Count, None)
+}
+
+/// The distinct strings or integers of `key` in rising order, and how often each occurs.
+pub fn count_per_key(key: &Expr) -> Result<[Expr; 2]> {
+    let counts = size_by(&Strata::new(key, Some(key), StrataOptions::default())?)?;
+    Ok([counts.keys.clone().expect("a fit by key has keys"), counts.value()])
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Count;
 
-#[typetag::serde(name = "count")]
-impl Analyzer for Count {
-    fn output_types(&self, inputs: &[Node]) -> Result<Vec<Type>> {
-        operands::<1>(inputs)?;
-        Ok(vec![Type::scalar(DType::Int64)])
+stratified!(Count, "count");
+
+impl Statistic for Count {
+    type Cell = i64;
+
+    fn check(&self, _: &Node) -> Result<()> {
+        Ok(())
     }
 
-    fn accumulator(&self, _: &[Node]) -> Result<Box<dyn AnyAccumulator>> {
-        Ok(Box::new(State(0)))
+    fn outputs(&self, _: DType) -> Vec<Type> {
+        vec![Type::scalar(DType::Int64)]
     }
 
-    fn merging(&self, _: &[Node]) -> Merging {
+    fn merging(&self, _: DType) -> Merging {
         Merging::Exact
     }
-}
 
-#[derive(Serialize, Deserialize)]
-struct State(i64);
+    fn empty(&self) -> i64 {
+        0
+    }
 
-impl Accumulator for State {
-    fn update(&mut self, inputs: &[&Tensor]) -> Result<()> {
-        self.0 += (inputs[0].values.len() - inputs[0].nulls.positions().count()) as i64;
+    fn add<T: Number>(&self, count: &mut i64, values: &[T], _: Option<&[f64]>) {
+        *count += values.len() as i64;
+    }
+
+    fn merge(&self, count: &mut i64, later: i64) {
+        *count += later;
+    }
+
+    fn finish(&self, count: i64, _: DType, outputs: &mut [Values]) -> Result<()> {
+        i64::buffer(&mut outputs[0]).push(count);
         Ok(())
-    }
-
-    fn merge(&mut self, later: Self) -> Result<()> {
-        self.0 += later.0;
-        Ok(())
-    }
-
-    fn finish(self) -> Result<Vec<Tensor>> {
-        Ok(vec![Tensor::scalars(vec![self.0])])
-    }
-
-    fn memory(&self) -> usize {
-        size_of::<Self>()
     }
 }
 

@@ -1,11 +1,12 @@
 //! The smallest and largest value.
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::operand::{LANES, check_numbers, numbers, present, warning};
-use crate::graph::{Accumulator, Analyzer, AnyAccumulator, Merging, Node, operands};
-use crate::{Element, Expr, Result, Storage, Tensor, Type, Values};
+use super::number::{Number, push_float, push_key};
+use super::operand::{LANES, check_numbers};
+use super::strata::{Statistic, Strata, Summary, stratified};
+use crate::graph::{Merging, Node};
+use crate::{DType, Expr, Result, Type, Values};
 
 /// What NaN and the infinities do to an analyzer's result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,8 +21,13 @@ pub enum NonFinite {
 /// The smallest and largest element of `x` in the whole dataset. With no elements, they are the
 /// largest value of the dtype and its negative (or 0, if it is unsigned).
 pub fn extrema(x: &Expr, non_finite: NonFinite) -> Result<[Expr; 2]> {
-    let non_finite = if x.dtype().is_float() { non_finite } else { NonFinite::Include };
-    Expr::analyze(Extrema { non_finite }, &[&numbers(x)?])
+    Ok(extrema_by(&Strata::whole(x)?, non_finite)?.values)
+}
+
+/// The [`extrema`] of each stratum.
+pub fn extrema_by(strata: &Strata, non_finite: NonFinite) -> Result<Summary<2>> {
+    let is_float = strata.column().dtype().is_float();
+    strata.fit(Extrema { non_finite: if is_float { non_finite } else { NonFinite::Include } }, None)
 }
 
 /// The smallest element of `x` in the whole dataset, or NaN if any is.
@@ -34,114 +40,58 @@ pub fn max(x: &Expr) -> Result<Expr> {
     extrema(x, NonFinite::Include).map(|[_, max]| max)
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Extrema {
     non_finite: NonFinite,
 }
 
-#[typetag::serde(name = "extrema")]
-impl Analyzer for Extrema {
-    fn output_types(&self, inputs: &[Node]) -> Result<Vec<Type>> {
-        let [x] = operands(inputs)?;
-        check_numbers("min or max", x)?;
-        Ok(vec![Type::scalar(x.dtype()); 2])
-    }
-
-    fn output_names(&self) -> &'static [&'static str] {
-        &["min", "max"]
-    }
-
-    fn accumulator(&self, inputs: &[Node]) -> Result<Box<dyn AnyAccumulator>> {
-        let (lowest, highest) = inputs[0].dtype().integer_range().into_inner();
-        Ok(match inputs[0].dtype().storage() {
-            Storage::F32 => State::empty(self.non_finite, [f32::INFINITY, f32::NEG_INFINITY]),
-            Storage::F64 => State::empty(self.non_finite, [f64::INFINITY, f64::NEG_INFINITY]),
-            _ => State::empty(self.non_finite, [highest, lowest.max(-highest)]),
-        })
-    }
-
-    fn merging(&self, _: &[Node]) -> Merging {
-        Merging::Exact
-    }
-}
-
-trait Number: Element + Serialize + DeserializeOwned {
-    fn is_finite(self) -> bool;
-
-    /// The one spelling of this value, so that the order of rows cannot choose between 0 and -0
-    /// or between two NaNs.
-    fn canonical(self) -> Self;
-}
-
-impl Number for i64 {
-    fn is_finite(self) -> bool {
-        true
-    }
-
-    fn canonical(self) -> Self {
-        self
-    }
-}
-
-macro_rules! float_numbers {
-    ($($float:ty),+) => {$(
-        impl Number for $float {
-            #[inline]
-            fn is_finite(self) -> bool {
-                self.abs() < Self::INFINITY
-            }
-
-            fn canonical(self) -> Self {
-                if self.is_nan() { Self::NAN } else { self + 0.0 }
-            }
-        }
-    )+};
-}
-
-float_numbers!(f32, f64);
+stratified!(Extrema, "extrema");
 
 #[derive(Serialize, Deserialize)]
-struct State<T> {
-    non_finite: NonFinite,
-    bounds: [T; 2],
-    used: u64,
-    skipped: u64,
+struct Bounds {
+    /// The [keys](Number::key) of the extremes, so that the order of rows cannot choose between 0
+    /// and -0. Until there is a number, the first is above the second.
+    keys: [i64; 2],
+    /// How many numbers were NaN, or were skipped.
+    others: u64,
 }
 
-impl<T: Number> State<T>
-where
-    Values: From<Vec<T>>,
-{
-    fn empty(non_finite: NonFinite, bounds: [T; 2]) -> Box<dyn AnyAccumulator> {
-        Box::new(Self { non_finite, bounds, used: 0, skipped: 0 })
-    }
-
-    fn include(&mut self, bounds: [T; 2], count: u64) {
-        let is_nan = |value: T| value.partial_cmp(&value).is_none();
-        if count > 0 && (self.used == 0 || is_nan(bounds[0])) {
-            self.bounds = bounds;
-        } else if count > 0 {
-            self.bounds = widen(self.bounds, bounds);
-        }
-        self.used += count;
-    }
-}
-
-/// A NaN in `bounds` stays, since nothing compares with it.
 #[inline]
 fn widen<T: PartialOrd>([min, max]: [T; 2], [low, high]: [T; 2]) -> [T; 2] {
     [if low < min { low } else { min }, if high > max { high } else { max }]
 }
 
-impl<T: Number> Accumulator for State<T>
-where
-    Values: From<Vec<T>>,
-{
-    fn update(&mut self, inputs: &[&Tensor]) -> Result<()> {
-        let values = present::<T>(inputs[0]);
+impl Statistic for Extrema {
+    type Cell = Bounds;
+
+    const OUTPUT_NAMES: &'static [&'static str] = &["min", "max"];
+
+    fn check(&self, x: &Node) -> Result<()> {
+        check_numbers("min or max", x)
+    }
+
+    fn outputs(&self, dtype: DType) -> Vec<Type> {
+        vec![Type::scalar(dtype); 2]
+    }
+
+    fn merging(&self, _: DType) -> Merging {
+        Merging::Exact
+    }
+
+    fn empty(&self) -> Bounds {
+        Bounds { keys: [i64::MAX, i64::MIN], others: 0 }
+    }
+
+    fn add<T: Number>(&self, bounds: &mut Bounds, values: &[T], _: Option<&[f64]>) {
+        let mut include = |value: &T| match value.key() {
+            Some(key) if self.non_finite == NonFinite::Include || value.is_finite() => {
+                bounds.keys = widen(bounds.keys, [key.into(); 2]);
+            }
+            _ => bounds.others += 1,
+        };
         let all_finite = values.iter().fold(true, |all, value| all & value.is_finite());
         let (blocks, rest) =
-            if all_finite { values.as_chunks::<LANES>() } else { (&[][..], &*values) };
+            if all_finite { values.as_chunks::<LANES>() } else { (&[][..], values) };
         if let Some(&first) = blocks.first() {
             let (mut lows, mut highs) = (first, first);
             for block in blocks {
@@ -149,34 +99,36 @@ where
                     [lows[lane], highs[lane]] = widen([lows[lane], highs[lane]], [block[lane]; 2]);
                 }
             }
-            (0..LANES)
-                .for_each(|lane| self.include([lows[lane], highs[lane]], blocks.len() as u64));
+            lows.iter().chain(&highs).for_each(&mut include);
         }
-        for &value in rest {
-            match self.non_finite {
-                NonFinite::Skip if !value.is_finite() => self.skipped += 1,
-                _ => self.include([value; 2], 1),
+        rest.iter().for_each(include);
+    }
+
+    fn merge(&self, bounds: &mut Bounds, later: Bounds) {
+        bounds.keys = widen(bounds.keys, later.keys);
+        bounds.others += later.others;
+    }
+
+    fn finish(&self, bounds: Bounds, dtype: DType, outputs: &mut [Values]) -> Result<()> {
+        let (lowest, highest) = dtype.integer_range().into_inner();
+        let is_nan = self.non_finite == NonFinite::Include && bounds.others > 0;
+        for (side, output) in outputs.iter_mut().enumerate() {
+            match (self.is_unfitted(&bounds), dtype.is_float()) {
+                _ if is_nan => push_float(output, f64::NAN),
+                (false, _) => push_key(output, bounds.keys[side]),
+                (true, true) => push_float(output, [f64::INFINITY, f64::NEG_INFINITY][side]),
+                (true, false) => push_key(output, [highest, lowest.max(-highest)][side]),
             }
         }
         Ok(())
     }
 
-    fn merge(&mut self, later: Self) -> Result<()> {
-        self.include(later.bounds, later.used);
-        self.skipped += later.skipped;
-        Ok(())
+    fn is_unfitted(&self, bounds: &Bounds) -> bool {
+        bounds.keys[0] > bounds.keys[1] && bounds.others == self.skipped(bounds)
     }
 
-    fn finish(self) -> Result<Vec<Tensor>> {
-        Ok(self.bounds.map(|bound| Tensor::scalars(vec![bound.canonical()])).into())
-    }
-
-    fn memory(&self) -> usize {
-        size_of::<Self>()
-    }
-
-    fn warning(&self) -> Option<String> {
-        warning(self.used, self.skipped)
+    fn skipped(&self, bounds: &Bounds) -> u64 {
+        if self.non_finite == NonFinite::Skip { bounds.others } else { 0 }
     }
 }
 

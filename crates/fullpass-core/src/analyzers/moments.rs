@@ -2,69 +2,57 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::operand::{check_numbers, numbers, present, total, warning};
-use crate::graph::{Accumulator, Analyzer, AnyAccumulator, Node, operands};
+use super::number::{Number, push_float, push_key};
+use super::operand::{check_numbers, total};
+use super::strata::{Statistic, Strata, Summary, stratified};
+use crate::graph::Node;
 use crate::ops::math::cast;
-use crate::{DType, Element, Expr, Result, Tensor, Type, Values};
-
-/// The mean and variance of the finite elements of a column. With none, all are 0.
-#[derive(Clone, Debug)]
-pub struct Moments {
-    /// The mean, a `float64`.
-    pub mean: Expr,
-    /// The mean squared distance from the mean, a `float64`.
-    pub variance: Expr,
-    /// For a column of integers, the `int64` nearest the mean. Subtracting it first keeps the
-    /// gaps between integers that are too large for a float. For floats it is 0.
-    pub origin: Expr,
-    /// `mean - origin`, a `float64` that has lost no digits to the origin.
-    pub offset: Expr,
-}
-
-/// The moments of `x` over the whole dataset.
-pub fn moments(x: &Expr) -> Result<Moments> {
-    let [mean, variance, origin, offset] = Expr::analyze(MeanAndVariance, &[&numbers(x)?])?;
-    Ok(Moments { mean, variance, origin, offset })
-}
+use crate::{DType, Expr, Result, Type, Values};
 
 /// The mean of the finite elements of `x`: a `float32` if `x` is, else a `float64`.
 pub fn mean(x: &Expr) -> Result<Expr> {
-    cast(&moments(x)?.mean, float_dtype(x.dtype()))
+    moments_by(&Strata::whole(x)?, None).map(|Summary { values: [mean, _], .. }| mean)
 }
 
 /// The variance of the finite elements of `x`, dividing by their number.
 pub fn var(x: &Expr) -> Result<Expr> {
-    cast(&moments(x)?.variance, float_dtype(x.dtype()))
+    moments_by(&Strata::whole(x)?, None).map(|Summary { values: [_, variance], .. }| variance)
 }
 
-/// The float that statistics of `dtype` are given in.
-pub fn float_dtype(dtype: DType) -> DType {
-    if dtype == DType::Float32 { dtype } else { DType::Float64 }
+/// The [`mean`] and [`var`] of each stratum, in `dtype` if one is given. With no finite elements,
+/// both are 0.
+pub fn moments_by(strata: &Strata, dtype: Option<DType>) -> Result<Summary<2>> {
+    let Summary { values: [mean, variance, ..], keys } = centred_moments(strata)?;
+    let dtype = result_dtype(strata.column(), dtype)?;
+    Ok(Summary { values: [cast(&mean, dtype)?, cast(&variance, dtype)?], keys })
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+/// The `float64` mean and variance, an `int64` origin, and the mean's `float64` offset from it.
+///
+/// For integers the origin is the one nearest the mean, and subtracting it first keeps the gaps
+/// between integers that are too large for a float. For floats it is 0.
+pub(crate) fn centred_moments(strata: &Strata) -> Result<Summary<4>> {
+    strata.fit(MeanAndVariance, None)
+}
+
+/// The float that a statistic of `x` is given in: the one `asked` for, or else `float32` only
+/// for `float32`.
+pub(crate) fn result_dtype(x: &Expr, asked: Option<DType>) -> Result<DType> {
+    match asked {
+        Some(dtype) if dtype.is_float() => Ok(dtype),
+        Some(dtype) => crate::bail!(Graph, "the result is a float, so it cannot be {dtype}"),
+        None if x.dtype() == DType::Float32 => Ok(DType::Float32),
+        None => Ok(DType::Float64),
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct MeanAndVariance;
 
-#[typetag::serde(name = "moments")]
-impl Analyzer for MeanAndVariance {
-    fn output_types(&self, inputs: &[Node]) -> Result<Vec<Type>> {
-        let [x] = operands(inputs)?;
-        check_numbers("a mean or variance", x)?;
-        Ok([DType::Float64, DType::Float64, DType::Int64, DType::Float64].map(Type::scalar).into())
-    }
-
-    fn output_names(&self) -> &'static [&'static str] {
-        &["mean", "variance"]
-    }
-
-    fn accumulator(&self, inputs: &[Node]) -> Result<Box<dyn AnyAccumulator>> {
-        Ok(Box::new(State { is_integer: inputs[0].dtype().is_integer(), ..State::default() }))
-    }
-}
+stratified!(MeanAndVariance, "moments");
 
 #[derive(Default, Serialize, Deserialize)]
-struct State {
-    is_integer: bool,
+struct Moments {
     count: u64,
     skipped: u64,
     origin: i64,
@@ -74,77 +62,77 @@ struct State {
     squares: f64,
 }
 
-fn distance(value: i64, origin: i64) -> f64 {
-    value.checked_sub(origin).map_or(value as f64 - origin as f64, |distance| distance as f64)
-}
-
-impl State {
+impl Moments {
     /// Two passes over a batch are as stable as a running update, and vectorize. Measuring from
     /// the first value gives a constant column a variance of exactly 0.
-    fn of<T: Copy>(values: &[T], origin: i64, position: impl Fn(T) -> f64) -> Self {
-        let Some(first) = values.first().map(|&first| position(first)) else {
-            return Self::default();
-        };
+    fn of<T: Number>(values: &[T]) -> Self {
+        let Some(first) = values.first() else { return Self::default() };
+        let origin = first.origin();
+        let (first, position) = (first.distance(origin), |value: T| value.distance(origin));
         let offset = first + total(values, |value| position(value) - first) / values.len() as f64;
         let squares =
             total(values, |value| (position(value) - offset) * (position(value) - offset));
-        Self { count: values.len() as u64, origin, offset, squares, ..Self::default() }
-    }
-
-    fn of_floats<T: Element + Into<f64>>(x: &Tensor) -> Self {
-        let values = present::<T>(x);
-        let state = Self::of(&values, 0, T::into);
-        if state.offset.is_finite() {
-            return state;
-        }
-        let finite: Vec<T> = values.iter().copied().filter(|&x| x.into().is_finite()).collect();
-        Self { skipped: (values.len() - finite.len()) as u64, ..Self::of(&finite, 0, T::into) }
+        Self { count: values.len() as u64, skipped: 0, origin, offset, squares }
     }
 }
 
-impl Accumulator for State {
-    fn update(&mut self, inputs: &[&Tensor]) -> Result<()> {
-        self.merge(match inputs[0].values {
-            Values::F32(_) => Self::of_floats::<f32>(inputs[0]),
-            Values::F64(_) => Self::of_floats::<f64>(inputs[0]),
-            _ => {
-                let values = present::<i64>(inputs[0]);
-                let origin = values.first().copied().unwrap_or(0);
-                Self::of(&values, origin, |value| distance(value, origin))
-            }
-        })
+impl Statistic for MeanAndVariance {
+    type Cell = Moments;
+
+    const OUTPUT_NAMES: &'static [&'static str] = &["mean", "variance"];
+
+    fn check(&self, x: &Node) -> Result<()> {
+        check_numbers("a mean or variance", x)
     }
 
-    fn merge(&mut self, later: Self) -> Result<()> {
-        self.skipped += later.skipped;
-        if self.count == 0 {
-            *self = Self { is_integer: self.is_integer, skipped: self.skipped, ..later };
-        } else if later.count > 0 {
-            let gap = distance(later.origin, self.origin) + (later.offset - self.offset);
-            let share = later.count as f64 / (self.count + later.count) as f64;
-            self.offset += gap * share;
-            self.squares += later.squares + gap * gap * share * self.count as f64;
-            self.count += later.count;
+    fn outputs(&self, _: DType) -> Vec<Type> {
+        [DType::Float64, DType::Float64, DType::Int64, DType::Float64].map(Type::scalar).into()
+    }
+
+    fn empty(&self) -> Moments {
+        Moments::default()
+    }
+
+    fn add<T: Number>(&self, cell: &mut Moments, values: &[T], _: Option<&[f64]>) {
+        let mut batch = Moments::of(values);
+        if !batch.offset.is_finite() {
+            let finite: Vec<T> = values.iter().copied().filter(|value| value.is_finite()).collect();
+            batch =
+                Moments { skipped: (values.len() - finite.len()) as u64, ..Moments::of(&finite) };
         }
+        self.merge(cell, batch);
+    }
+
+    fn merge(&self, cell: &mut Moments, later: Moments) {
+        cell.skipped += later.skipped;
+        if cell.count == 0 {
+            *cell = Moments { skipped: cell.skipped, ..later };
+        } else if later.count > 0 {
+            let gap = later.origin.distance(cell.origin) + (later.offset - cell.offset);
+            let share = later.count as f64 / (cell.count + later.count) as f64;
+            cell.offset += gap * share;
+            cell.squares += later.squares + gap * gap * share * cell.count as f64;
+            cell.count += later.count;
+        }
+    }
+
+    fn finish(&self, cell: Moments, dtype: DType, outputs: &mut [Values]) -> Result<()> {
+        let whole = if dtype.is_float() { 0 } else { cell.offset.round() as i64 };
+        let origin = cell.origin.saturating_add(whole);
+        let offset = cell.offset - origin.distance(cell.origin);
+        push_float(&mut outputs[0], origin as f64 + offset);
+        push_float(&mut outputs[1], cell.squares / cell.count.max(1) as f64);
+        push_key(&mut outputs[2], origin);
+        push_float(&mut outputs[3], offset);
         Ok(())
     }
 
-    fn finish(self) -> Result<Vec<Tensor>> {
-        let whole = if self.is_integer { self.offset.round() as i64 } else { 0 };
-        let origin = self.origin.saturating_add(whole);
-        let offset = self.offset - distance(origin, self.origin);
-        let [mean, variance, offset] =
-            [origin as f64 + offset, self.squares / self.count.max(1) as f64, offset]
-                .map(|value| Tensor::scalars(vec![value]));
-        Ok(vec![mean, variance, Tensor::scalars(vec![origin]), offset])
+    fn is_unfitted(&self, cell: &Moments) -> bool {
+        cell.count == 0
     }
 
-    fn memory(&self) -> usize {
-        size_of::<Self>()
-    }
-
-    fn warning(&self) -> Option<String> {
-        warning(self.count, self.skipped)
+    fn skipped(&self, cell: &Moments) -> u64 {
+        cell.skipped
     }
 }
 

@@ -28,25 +28,48 @@ pub(super) struct Point {
 pub(super) struct Sketch {
     capacity: usize,
     levels: Vec<Vec<Point>>,
+    /// Points in no order, too few as yet to be worth a walk along the first level. One key among
+    /// many gets only a few from each batch.
+    waiting: Vec<Point>,
 }
 
 impl Sketch {
     /// A sketch whose ranks are off by at most `epsilon` of the total weight.
     pub fn new(epsilon: f64) -> Self {
-        Self { capacity: (MARGIN * LEVELS / epsilon).ceil() as usize, levels: Vec::new() }
+        let capacity = (MARGIN * LEVELS / epsilon).ceil() as usize;
+        Self { capacity, levels: Vec::new(), waiting: Vec::new() }
     }
 
     /// Adds points of positive weight, in order of key.
     pub fn add_sorted(&mut self, points: impl Iterator<Item = Point>) {
         let mut summary = Vec::new();
         points.for_each(|point| append(&mut summary, point));
-        self.insert(0, summary);
+        self.take_in(0, summary);
     }
 
-    pub fn merge(&mut self, later: Self) {
+    pub fn merge(&mut self, mut later: Self) {
+        later.settle();
         for (level, summary) in later.levels.into_iter().enumerate() {
-            self.insert(level, summary);
+            self.take_in(level, summary);
         }
+    }
+
+    fn take_in(&mut self, level: usize, summary: Vec<Point>) {
+        let few = self.levels.first().map_or(0, Vec::len) / 4;
+        if level > 0 || summary.len() >= few {
+            return self.insert(level, summary);
+        }
+        self.waiting.extend(summary);
+        if self.waiting.len() >= few {
+            self.settle();
+        }
+    }
+
+    fn settle(&mut self) {
+        let (mut waiting, mut summary) = (std::mem::take(&mut self.waiting), Vec::new());
+        waiting.sort_by_key(|point| point.key);
+        waiting.into_iter().for_each(|point| append(&mut summary, point));
+        self.insert(0, summary);
     }
 
     fn insert(&mut self, mut level: usize, mut summary: Vec<Point>) {
@@ -65,7 +88,8 @@ impl Sketch {
     }
 
     /// All the points, in order of key.
-    pub fn into_points(self) -> Vec<Point> {
+    pub fn into_points(mut self) -> Vec<Point> {
+        self.settle();
         self.levels.into_iter().fold(Vec::new(), union)
     }
 
@@ -74,7 +98,8 @@ impl Sketch {
     }
 
     pub fn memory(&self) -> usize {
-        self.levels.iter().map(|summary| summary.capacity() * size_of::<Point>()).sum()
+        let points: usize = self.levels.iter().chain([&self.waiting]).map(Vec::capacity).sum();
+        points * size_of::<Point>() + self.levels.capacity() * size_of::<Vec<Point>>()
     }
 }
 
@@ -130,10 +155,12 @@ mod tests {
         const COUNT: i64 = 400_000;
         let epsilon = 0.1;
         let shuffled = |i: i64| i * 104_729 % COUNT;
-        for order in [&shuffled as &dyn Fn(i64) -> i64, &|i| i] {
+        for (order, batch) in
+            [(&shuffled as &dyn Fn(i64) -> i64, 500), (&|i| i, 500), (&shuffled, 8)]
+        {
             let mut sketch = Sketch::new(epsilon);
-            for start in (0..COUNT).step_by(500) {
-                let mut keys: Vec<i64> = (start..start + 500).map(order).collect();
+            for start in (0..COUNT).step_by(batch as usize) {
+                let mut keys: Vec<i64> = (start..start + batch).map(order).collect();
                 keys.sort_unstable();
                 sketch.add_sorted(keys.into_iter().map(|key| Point { key, weight: 1.0 }));
             }

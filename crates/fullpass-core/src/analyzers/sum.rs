@@ -2,87 +2,77 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::operand::{check_numbers, numbers, present, total};
-use crate::graph::{Accumulator, Analyzer, AnyAccumulator, Merging, Node, operands};
-use crate::ops::math::cast;
-use crate::{DType, Expr, Result, Tensor, Type, Values, error};
+use super::number::{Number, push_float};
+use super::operand::{check_numbers, total};
+use super::strata::{Statistic, Strata, Summary, stratified};
+use crate::graph::{Merging, Node};
+use crate::{DType, Element, Expr, Result, Type, Values, error};
 
 /// The total of `x` over the whole dataset. Integers give an exact `int64`, or an error if the
 /// total does not fit. Floats are added in `float64` and keep their dtype.
 pub fn sum(x: &Expr) -> Result<Expr> {
-    let [total] = Expr::analyze(Sum, &[&numbers(x)?])?;
-    if x.dtype().is_float() { cast(&total, x.dtype()) } else { Ok(total) }
+    sum_by(&Strata::whole(x)?).map(Summary::value)
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+/// The [`sum`] of each stratum.
+pub fn sum_by(strata: &Strata) -> Result<Summary<1>> {
+    strata.fit(Sum, None)
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Sum;
 
-#[typetag::serde(name = "sum")]
-impl Analyzer for Sum {
-    fn output_types(&self, inputs: &[Node]) -> Result<Vec<Type>> {
-        let [x] = operands(inputs)?;
-        check_numbers("sum", x)?;
-        Ok(vec![Type::scalar(if x.dtype().is_float() { DType::Float64 } else { DType::Int64 })])
-    }
+stratified!(Sum, "sum");
 
-    fn accumulator(&self, inputs: &[Node]) -> Result<Box<dyn AnyAccumulator>> {
-        Ok(if inputs[0].dtype().is_float() { Box::new(Floats(0.0)) } else { Box::new(Integers(0)) })
-    }
-
-    fn merging(&self, inputs: &[Node]) -> Merging {
-        if inputs[0].dtype().is_float() { Merging::Ordered } else { Merging::Exact }
-    }
+/// A column uses one of the two.
+#[derive(Default, Serialize, Deserialize)]
+struct Total {
+    integers: i128,
+    floats: f64,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Integers(i128);
+impl Statistic for Sum {
+    type Cell = Total;
 
-impl Accumulator for Integers {
-    fn update(&mut self, inputs: &[&Tensor]) -> Result<()> {
-        self.0 += present::<i64>(inputs[0]).iter().map(|&value| i128::from(value)).sum::<i128>();
+    fn check(&self, x: &Node) -> Result<()> {
+        check_numbers("sum", x)
+    }
+
+    fn outputs(&self, dtype: DType) -> Vec<Type> {
+        vec![Type::scalar(if dtype.is_float() { dtype } else { DType::Int64 })]
+    }
+
+    fn merging(&self, dtype: DType) -> Merging {
+        if dtype.is_float() { Merging::Ordered } else { Merging::Exact }
+    }
+
+    fn empty(&self) -> Total {
+        Total::default()
+    }
+
+    fn add<T: Number>(&self, cell: &mut Total, values: &[T], _: Option<&[f64]>) {
+        if T::IS_INTEGER {
+            cell.integers += values.iter().map(|value| i128::from(value.origin())).sum::<i128>();
+        } else {
+            cell.floats += total(values, |value| value.distance(0));
+        }
+    }
+
+    fn merge(&self, cell: &mut Total, later: Total) {
+        cell.integers += later.integers;
+        cell.floats += later.floats;
+    }
+
+    fn finish(&self, cell: Total, dtype: DType, outputs: &mut [Values]) -> Result<()> {
+        let Total { integers, floats } = cell;
+        if dtype.is_float() {
+            push_float(&mut outputs[0], floats);
+        } else {
+            i64::buffer(&mut outputs[0]).push(i64::try_from(integers).map_err(|_| {
+                error!(Data, "the sum is {integers}, which does not fit in int64; cast to float64")
+            })?);
+        }
         Ok(())
-    }
-
-    fn merge(&mut self, later: Self) -> Result<()> {
-        self.0 += later.0;
-        Ok(())
-    }
-
-    fn finish(self) -> Result<Vec<Tensor>> {
-        let total = i64::try_from(self.0).map_err(|_| {
-            error!(Data, "the sum is {}, which does not fit in int64; cast to float64", self.0)
-        })?;
-        Ok(vec![Tensor::scalars(vec![total])])
-    }
-
-    fn memory(&self) -> usize {
-        size_of::<Self>()
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Floats(f64);
-
-impl Accumulator for Floats {
-    fn update(&mut self, inputs: &[&Tensor]) -> Result<()> {
-        self.0 += match inputs[0].values {
-            Values::F32(_) => total(&present::<f32>(inputs[0]), f64::from),
-            _ => total(&present::<f64>(inputs[0]), |value| value),
-        };
-        Ok(())
-    }
-
-    fn merge(&mut self, later: Self) -> Result<()> {
-        self.0 += later.0;
-        Ok(())
-    }
-
-    fn finish(self) -> Result<Vec<Tensor>> {
-        Ok(vec![Tensor::scalars(vec![self.0])])
-    }
-
-    fn memory(&self) -> usize {
-        size_of::<Self>()
     }
 }
 

@@ -1,13 +1,46 @@
 //! Turning numbers into the ids of ranges.
 
-use crate::analyzers::quantiles;
+use crate::analyzers::{Strata, quantiles_by};
 use crate::ops::bucket::{NanBucket, bucket};
-use crate::ops::shape::{lengths, squeeze};
-use crate::{Dim, Expr, Result};
+use crate::ops::math::{Overflow, Unary, broadcast, choose, unary};
+use crate::ops::reduce::{Side, search_sorted};
+use crate::ops::shape::{expand_dims, lengths, squeeze};
+use crate::{Dim, Expr, Result, Value};
 
 /// The id of each element's bucket, among `num_buckets` that hold equal shares of the dataset.
 pub fn bucketize(x: &Expr, num_buckets: usize) -> Result<Expr> {
-    apply_buckets(x, &quantiles(x, num_buckets, None, None)?, NanBucket::Null)
+    bucketize_by(&Strata::whole(x)?, num_buckets, None, None, NanBucket::Null)
+}
+
+/// [`bucketize`] within each stratum, at the boundaries that [`quantiles_by`] gives.
+pub fn bucketize_by(
+    strata: &Strata,
+    num_buckets: usize,
+    epsilon: Option<f64>,
+    weights: Option<&Expr>,
+    nan: NanBucket,
+) -> Result<Expr> {
+    let ([boundaries], slots) =
+        strata.tables(|strata| quantiles_by(strata, num_buckets, epsilon, weights))?;
+    let mut ids = search_buckets(strata.column(), &slots.pick(&boundaries)?, nan)?;
+    if let Some(is_blank) = slots.is_blank()? {
+        ids = choose(&is_blank, &Expr::literal(-1)?, &ids)?;
+    }
+    Ok(ids.with_ids(&Expr::literal(0)?, &Expr::literal(num_buckets as i64 - 1)?))
+}
+
+/// [`apply_buckets`] with boundaries that may differ from element to element. They lie along the
+/// last axis and are trusted to rise; the other axes broadcast against `x`.
+pub fn search_buckets(x: &Expr, boundaries: &Expr, nan: NanBucket) -> Result<Expr> {
+    if boundaries.is_constant() && boundaries.ty().rank() == 1 {
+        return bucket(x, boundaries, nan);
+    }
+    let lists_of_one = expand_dims(&x.clone().with_sparse(None), -1)?;
+    let ids = search_sorted(&broadcast(boundaries, &lists_of_one)?, x, Side::Right)?;
+    if nan == NanBucket::Last || !x.dtype().is_float() {
+        return Ok(ids);
+    }
+    choose(&unary(Unary::IsNan, x, Overflow::Fail)?, &Expr::literal(Value::Null)?, &ids)
 }
 
 /// The number of `boundaries` at or below each element, so that a value on a boundary goes up.
@@ -33,6 +66,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::analyzers::StrataOptions;
     use crate::testing::{Table, literal};
 
     #[test]
@@ -46,5 +80,17 @@ mod tests {
             apply_buckets(&x, &literal(json!([[0.7]])), NanBucket::Null),
             json!([1, 0, 0, 1]),
         );
+    }
+
+    #[test]
+    fn each_key_gets_the_buckets_that_its_values_would_alone() {
+        let mut table = Table::default();
+        let x = table.column("float32", json!([1, 2, 10, 20, "NaN", 7, 7]));
+        let key = table.column("string", json!(["a", "a", "b", "b", "b", "c", "c"]));
+        let strata = Strata::new(&x, Some(&key), StrataOptions::default()).unwrap();
+        let ids = |count, nan| bucketize_by(&strata, count, None, None, nan);
+        table.check(ids(2, NanBucket::Null), json!([0, 1, 0, 1, null, 1, 1]));
+        table.check(ids(4, NanBucket::Last), json!([1, 3, 1, 3, 3, 3, 3]));
+        table.check(ids(1, NanBucket::Last), json!([0, 0, 0, 0, 0, 0, 0]));
     }
 }

@@ -1,6 +1,6 @@
 //! Bringing numbers to a common scale.
 
-use crate::analyzers::{Moments, NonFinite, extrema, float_dtype, moments};
+use crate::analyzers::{NonFinite, Strata, centred_moments, extrema_by, result_dtype};
 use crate::ops::math::{
     Comparison, FloatFunction, add, cast, choose, compare, difference, divide, float_function,
     multiply, subtract,
@@ -10,7 +10,28 @@ use crate::{DType, Expr, Result, bail};
 /// `x` less its mean, over its standard deviation, as a `float32`. With no variance it is only
 /// centred. NaN and the infinities are left out of the fit, and pass through.
 pub fn scale_to_z_score(x: &Expr) -> Result<Expr> {
-    standardize(x, &moments(x)?, DType::Float32)
+    scale_to_z_score_by(&Strata::whole(x)?, DType::Float32)
+}
+
+/// [`scale_to_z_score`] within each stratum, as a float of `dtype`.
+pub fn scale_to_z_score_by(strata: &Strata, dtype: DType) -> Result<Expr> {
+    let ([mean, variance, origin, offset], slots) = strata.tables(centred_moments)?;
+    let x = strata.column();
+    let dtype = result_dtype(x, Some(dtype))?;
+    let centred = if x.dtype().is_float() {
+        let x = cast(x, x.dtype().promote(dtype).unwrap_or(dtype))?;
+        subtract(&x, &slots.pick(&cast(&mean, x.dtype())?)?)?
+    } else {
+        subtract(&difference(x, &slots.pick(&origin)?)?, &slots.pick(&offset)?)?
+    };
+    cast(&divide(&centred, &slots.pick(&deviation_or_one(&variance, centred.dtype())?)?)?, dtype)
+}
+
+/// What a z-score divides by, in `dtype`.
+pub(super) fn deviation_or_one(variance: &Expr, dtype: DType) -> Result<Expr> {
+    let deviation = cast(&float_function(FloatFunction::Sqrt, variance)?, dtype)?;
+    let varies = compare(&deviation, Comparison::Greater, &Expr::literal(0)?)?;
+    choose(&varies, &deviation, &Expr::literal(1)?)
 }
 
 /// `x` moved and stretched so that its fitted range becomes 0 to 1. See [`scale_by_min_max`].
@@ -22,37 +43,22 @@ pub fn scale_to_0_1(x: &Expr) -> Result<Expr> {
 /// `float32`. Later values are not clipped. If there is no range to stretch, as in a constant
 /// column, the sigmoid of `x` stands for its place in it.
 pub fn scale_by_min_max(x: &Expr, output_min: f64, output_max: f64) -> Result<Expr> {
-    let [min, max] = extrema(x, NonFinite::Skip)?;
-    rescale(x, &min, &max, [output_min, output_max])
+    scale_by_min_max_by(&Strata::whole(x)?, output_min, output_max)
 }
 
-/// The z-score of `x` under `moments`, which may differ from element to element.
-pub fn standardize(x: &Expr, moments: &Moments, dtype: DType) -> Result<Expr> {
-    if !dtype.is_float() {
-        bail!(Graph, "a z-score is a float, not {dtype}");
-    }
-    let centred = if x.dtype().is_float() {
-        let x = cast(x, x.dtype().promote(dtype).unwrap_or(dtype))?;
-        subtract(&x, &cast(&moments.mean, x.dtype())?)?
-    } else {
-        subtract(&difference(x, &moments.origin)?, &moments.offset)?
-    };
-    let deviation = float_function(FloatFunction::Sqrt, &moments.variance)?;
-    let deviation = cast(&deviation, centred.dtype())?;
-    let varies = compare(&deviation, Comparison::Greater, &Expr::literal(0)?)?;
-    cast(&divide(&centred, &choose(&varies, &deviation, &Expr::literal(1)?)?)?, dtype)
-}
-
-/// The place of `x` from `min` to `max`, which may differ from element to element, in `range`.
-pub fn rescale(x: &Expr, min: &Expr, max: &Expr, range: [f64; 2]) -> Result<Expr> {
-    let [low, high] = range;
+/// [`scale_by_min_max`] within each stratum.
+pub fn scale_by_min_max_by(strata: &Strata, output_min: f64, output_max: f64) -> Result<Expr> {
+    let (x, low, high) = (strata.column(), output_min, output_max);
     if !(low < high && (high - low).is_finite()) {
         bail!(Graph, "output_min must be below output_max, but they are {low} and {high}");
     }
-    let fraction = divide(&difference(x, min)?, &difference(max, min)?)?;
-    let squashed = float_function(FloatFunction::Sigmoid, &cast(x, float_dtype(x.dtype()))?)?;
-    let mut scaled = choose(&compare(min, Comparison::Less, max)?, &fraction, &squashed)?;
-    if range != [0.0, 1.0] {
+    let ([min, max], slots) = strata.tables(|strata| extrema_by(strata, NonFinite::Skip))?;
+    let has_range = slots.pick(&compare(&min, Comparison::Less, &max)?)?;
+    let range = slots.pick(&difference(&max, &min)?)?;
+    let fraction = divide(&difference(x, &slots.pick(&min)?)?, &range)?;
+    let squashed = float_function(FloatFunction::Sigmoid, x)?;
+    let mut scaled = choose(&has_range, &fraction, &squashed)?;
+    if [low, high] != [0.0, 1.0] {
         scaled = add(&multiply(&scaled, &Expr::literal(high - low)?)?, &Expr::literal(low)?)?;
     }
     cast(&scaled, DType::Float32)
@@ -63,6 +69,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::analyzers::{StrataOptions, Unseen};
     use crate::testing::Table;
 
     #[test]
@@ -87,5 +94,18 @@ mod tests {
         let zeros = table.column("int64", json!([0, 0]));
         table.check(scale_to_z_score(&zeros), json!([0.0, 0.0]));
         table.check(scale_to_0_1(&zeros), json!([0.5, 0.5]));
+    }
+
+    #[test]
+    fn a_key_with_nothing_finite_is_unseen_and_a_null_key_gives_null() {
+        let mut table = Table::default();
+        let x = table.column("float32[*]", json!([[0, 2], [4], ["inf"], [8]]));
+        let key = table.column("string?", json!(["a", "a", "b", null]));
+        let scaled = |unseen| {
+            let options = StrataOptions { unseen, ..StrataOptions::default() };
+            scale_by_min_max_by(&Strata::new(&x, Some(&key), options)?, 0.0, 1.0)
+        };
+        table.check(scaled(Unseen::Pooled), json!([[0.0, 0.5], [1.0], ["inf"], [null]]));
+        table.check(scaled(Unseen::Blank), json!([[0.0, 0.5], [1.0], [1.0], [null]]));
     }
 }

@@ -86,6 +86,7 @@ impl<const N: usize> From<[Expr; N]> for Returned {
 /// | `exprs` | `&[Expr]` | a sequence of those |
 /// | `expr_refs` | `&[&Expr]` | the same |
 /// | `maybe_exprs` | `&[Option<Expr>]` | a sequence that may hold `None` |
+/// | `strata` | `&Strata` | three arguments: a column, its key or `None`, and options |
 /// | `value` | `Value` | a plain value |
 /// | `option` | any `Deserialize` | a dict, list, string, number or `None` |
 /// | `option_ref` | a reference to the type in brackets | the same |
@@ -121,6 +122,9 @@ macro_rules! argument {
     };
     ($from:ident, maybe_exprs) => {
         &$from.maybe_exprs()?
+    };
+    ($from:ident, strata) => {
+        &Strata::new(&$from.expr()?, $from.maybe_expr()?.as_ref(), $from.option()?)?
     };
     ($from:ident, option_ref[$ty:ty]) => {
         &$from.option::<$ty>()?

@@ -1,24 +1,39 @@
 //! The analyzers and mappers of numbers.
 
-use fullpass_core::analyzers::{self, *};
+use fullpass_core::analyzers::*;
 use fullpass_core::mappers::*;
-use fullpass_core::{DType, Expr, Result};
+
+use super::Returned;
 
 super::family! {
-    min(expr),
-    max(expr),
-    sum(expr),
-    size(expr),
+    size_by(strata),
+    sum_by(strata),
+    extrema_by(strata, option),
+    moments_by(strata, option),
+    quantiles_by(strata, option, option, maybe_expr),
+    tukey_parameters_by(strata, option),
     mean(expr),
-    var(expr),
     median(expr),
-    quantiles(expr, option, option, maybe_expr),
+    covariance(expr, option),
+    pca(expr, option, option),
+    even_edges(expr, expr),
+    histogram(expr, expr, option),
+
     impute(expr, expr),
-    z_score(expr, option),
-    scale_by_min_max(expr, option, option),
+    scale_to_z_score_by(strata, option),
+    scale_by_min_max_by(strata, option, option),
+    scale_to_gaussian_by(strata, option),
+    bucketize_by(strata, option, option, maybe_expr, option),
     apply_buckets(expr, expr, option),
+    search_buckets(expr, expr, option),
+    apply_buckets_with_interpolation(expr, expr, option, option),
+    estimated_probability_density(expr, expr, option),
+    category_share(expr),
 }
 
-fn z_score(x: &Expr, dtype: DType) -> Result<Expr> {
-    standardize(x, &analyzers::moments(x)?, dtype)
+/// The values, and then the keys if there are any.
+impl<const N: usize> From<Summary<N>> for Returned {
+    fn from(summary: Summary<N>) -> Self {
+        Self::Many(summary.values.into_iter().chain(summary.keys).collect())
+    }
 }

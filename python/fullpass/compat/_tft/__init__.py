@@ -1,8 +1,11 @@
 """The families of `tft`. Importing one exports its functions."""
 
 from fullpass.compat._tft import (
-    numeric as numeric,
+    analyzers as analyzers,
+    buckets as buckets,
+    distributions as distributions,
     objects as objects,
+    scalers as scalers,
     sparse as sparse,
     text as text,
     vocabulary as vocabulary,

@@ -78,7 +78,7 @@ impl Parts {
     }
 
     /// Where each value would be in the flattened dense row, and the size of every axis.
-    pub(super) fn flat_positions(&self) -> Result<(Expr, Vec<Expr>)> {
+    pub(crate) fn flat_positions(&self) -> Result<(Expr, Vec<Expr>)> {
         let Some(sizes) = self.sizes.iter().cloned().collect::<Option<Vec<Expr>>>() else {
             bail!(Graph, "this sparse column has an axis of unknown size; give every axis one")
         };

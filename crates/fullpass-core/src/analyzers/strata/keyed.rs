@@ -1,0 +1,161 @@
+//! The state of a fit for each key.
+
+use rayon::prelude::*;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use sha1::{Digest, Sha1};
+
+use super::sorted::{LEFT_OUT, Sorted};
+use super::statistic::Task;
+use super::{KeyOrder, Statistic};
+use crate::graph::Accumulator;
+use crate::tokens::{Partitioned, TokenMap, for_each_element};
+use crate::{DType, Result, Strings, Tensor, Values, error};
+
+/// The cells of one key. A single cell lives in the hash table itself, with no allocation.
+pub(super) trait Cells<C>:
+    AsRef<[C]>
+    + AsMut<[C]>
+    + IntoIterator<Item = C>
+    + Serialize
+    + DeserializeOwned
+    + Send
+    + Sync
+    + 'static
+{
+    /// How many of `width` cells are held outside the table.
+    fn allocated(width: usize) -> usize;
+
+    fn filled(width: usize, cell: impl Fn() -> C) -> Self;
+}
+
+impl<C: Serialize + DeserializeOwned + Send + Sync + 'static> Cells<C> for [C; 1] {
+    fn allocated(_: usize) -> usize {
+        0
+    }
+
+    fn filled(_: usize, cell: impl Fn() -> C) -> Self {
+        [cell()]
+    }
+}
+
+impl<C: Serialize + DeserializeOwned + Send + Sync + 'static> Cells<C> for Vec<C> {
+    fn allocated(width: usize) -> usize {
+        width
+    }
+
+    fn filled(width: usize, cell: impl Fn() -> C) -> Self {
+        std::iter::repeat_with(cell).take(width).collect()
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(bound = "")]
+pub(super) struct Keyed<S: Statistic, R: Cells<S::Cell>> {
+    task: Task<S>,
+    key_dtype: DType,
+    order: KeyOrder,
+    /// The axes of each key's positions.
+    sizes: Vec<usize>,
+    keys: Partitioned<R>,
+}
+
+impl<S: Statistic, R: Cells<S::Cell>> Keyed<S, R> {
+    pub fn new(task: Task<S>, key_dtype: DType, order: KeyOrder, sizes: Vec<usize>) -> Self {
+        Self { task, key_dtype, order, sizes, keys: Partitioned::default() }
+    }
+
+    fn width(&self) -> usize {
+        self.sizes.iter().product()
+    }
+
+    fn cells(&self) -> impl Iterator<Item = &S::Cell> {
+        let entries = self.keys.parts().iter().flat_map(TokenMap::iter);
+        entries.flat_map(|(_, cells)| cells.as_ref())
+    }
+}
+
+impl<S: Statistic, R: Cells<S::Cell>> Accumulator for Keyed<S, R> {
+    fn update(&mut self, inputs: &[&Tensor]) -> Result<()> {
+        let ((x, weights, dividers), width) = (self.task.split(inputs), self.width());
+        let (numbers, strata) = number_strata(x, dividers[0], width)?;
+        let sorted = Sorted::new(x, weights, strata, numbers.len() * width)?;
+        let statistic = &self.task.statistic;
+        numbers.drain(|key, number| {
+            let cells = self.keys.entry(key, || R::filled(width, || statistic.empty()));
+            sorted.add_to(statistic, number * width, cells.as_mut());
+            Ok(())
+        })
+    }
+
+    fn merge(&mut self, later: Self) -> Result<()> {
+        self.keys.merge(later.keys, |cells, later| {
+            self.task.merge(cells.as_mut(), later);
+            Ok(())
+        })
+    }
+
+    fn finish(self) -> Result<Vec<Tensor>> {
+        let (mut keys, mut rows) = (Strings::default(), Vec::with_capacity(self.keys.len()));
+        for part in self.keys.into_parts() {
+            part.drain(|key, cells| {
+                if !cells.as_ref().iter().all(|cell| self.task.statistic.is_unfitted(cell)) {
+                    keys.push(key.bytes());
+                    rows.push(Some(cells));
+                }
+                Ok::<_, crate::Error>(())
+            })?;
+        }
+        let (keys, order) = arrange(keys, self.key_dtype, self.order)?;
+        let cells = order.iter().filter_map(|&index| rows[index].take()).flatten();
+        let mut outputs = self.task.finish(cells, &[&[order.len()], &self.sizes[..]].concat())?;
+        outputs.push(Tensor::constant(keys, &[order.len()]));
+        Ok(outputs)
+    }
+
+    fn memory(&self) -> usize {
+        let outside = self.keys.len() * R::allocated(self.width()) * size_of::<S::Cell>();
+        self.keys.memory() + outside + self.task.allocated(self.cells())
+    }
+
+    fn warning(&self) -> Option<String> {
+        self.task.warning(self.cells())
+    }
+}
+
+/// Numbers the keys of a batch, and gives each element's stratum among `width` for each key.
+fn number_strata(x: &Tensor, keys: &Tensor, width: usize) -> Result<(TokenMap<usize>, Vec<usize>)> {
+    if let Some(row) = x.shape.first_difference(&keys.shape) {
+        return Err(error!(Data, "there must be one key for each value").at_row(row));
+    }
+    let (mut numbers, mut strata) = (TokenMap::default(), vec![LEFT_OUT; x.values.len()]);
+    for_each_element(keys, |item, key| {
+        let next = numbers.len();
+        let first = *numbers.entry(key, || next) * width;
+        let covered = &mut strata[x.shape.elements(keys.shape.rank(), item..item + 1)];
+        covered.iter_mut().zip((first..first + width).cycle()).for_each(|(slot, of)| *slot = of);
+    });
+    Ok((numbers, strata))
+}
+
+/// The keys in `dtype` and in `order`, and where each was among their `texts`.
+fn arrange(texts: Strings, dtype: DType, order: KeyOrder) -> Result<(Values, Vec<usize>)> {
+    let parse = |text| std::str::from_utf8(text).ok()?.parse::<i64>().ok();
+    let integers = dtype.is_integer().then(|| {
+        let integers: Option<Vec<i64>> = texts.iter().map(parse).collect();
+        integers.ok_or_else(|| error!(Data, "the state of a fit by integer keys holds other text"))
+    });
+    let (integers, mut indices) = (integers.transpose()?, (0..texts.len()).collect::<Vec<_>>());
+    match (order, &integers) {
+        (KeyOrder::Shuffled, _) => {
+            indices.par_sort_by_cached_key(|&at| <[u8; 20]>::from(Sha1::digest(texts.get(at))));
+        }
+        (KeyOrder::Rising, Some(integers)) => indices.par_sort_unstable_by_key(|&at| integers[at]),
+        (KeyOrder::Rising, None) => indices.par_sort_unstable_by_key(|&at| texts.get(at)),
+    }
+    let keys = match integers {
+        Some(integers) => indices.iter().map(|&at| integers[at]).collect::<Vec<_>>().into(),
+        None => indices.iter().map(|&at| texts.get(at)).collect::<Strings>().into(),
+    };
+    Ok((keys, indices))
+}

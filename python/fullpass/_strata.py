@@ -1,0 +1,57 @@
+"""The arguments that ask the core to fit a column for each key, each position, or both."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from fullpass._errors import TraceError
+from fullpass._trace import call, call_many, current_trace
+
+
+class Strata(NamedTuple):
+    """The first three arguments of each core function whose name ends in `_by`."""
+
+    x: object
+    key: object
+    options: dict[str, object]
+
+
+def strata(
+    x: object,
+    key: object = None,
+    *,
+    elementwise: bool = False,
+    example_axes: int = 0,
+    unseen: Literal["pooled", "blank"] = "pooled",
+    for_file: bool = False,
+) -> Strata:
+    """`x` divided by `key` and by position. Keys `for_file` are in tf.Transform's order."""
+    if for_file and elementwise:
+        raise TraceError("an elementwise fit cannot be written to key_vocabulary_filename")
+    options: dict[str, object] = {
+        "elementwise": bool(elementwise),
+        "example_axes": example_axes,
+        "unseen": unseen,
+        "key_order": "shuffled" if for_file else "rising",
+    }
+    return Strata(x, key, options)
+
+
+def required_key(key: object) -> object:
+    """The key of a per-key function, which would otherwise quietly fit the whole column."""
+    if key is None:
+        raise TraceError("key is None; call the function without `_per_key` instead")
+    return key
+
+
+def write_moments(by_key: Strata, file_name: str, dtype: str) -> None:
+    """Has `mean,variance key` lines written beside the transform."""
+    *moments, keys = call_many("moments_by", *by_key, dtype)
+    current_trace().pipeline.vocabulary(file_name, keys, call("stack", moments, 1), "text")
+
+
+def write_bounds(by_key: Strata, file_name: str) -> None:
+    """Has `-min,max key` lines written beside the transform."""
+    low, high, keys = call_many("extrema_by", *by_key, "skip")
+    negated = call("binary", 0, "difference", low, "fail")
+    current_trace().pipeline.vocabulary(file_name, keys, call("stack", [negated, high], 1), "text")
