@@ -9,7 +9,7 @@ def preprocessing_fn(inputs):
     return {
         "bigrams": tf.strings.ngrams(words, 2),
         "several": tf.strings.ngrams(words, [1, 3], separator="_"),
-        "padded": tf.strings.ngrams(words, 3, pad_values=("<s>", "</s>")),
+        "padded": tf.strings.ngrams(tf.strings.split(text + " ."), 3, pad_values=("<s>", "</s>")),
         "padded_once": tf.strings.ngrams(words, ngram_width=3, pad_values="#", padding_width=1),
         "short_kept": tf.strings.ngrams(words, 3, preserve_short_sequences=True),
         "characters": tf.strings.ngrams(tf.strings.unicode_split(text, "UTF-8"), 3, separator=""),
