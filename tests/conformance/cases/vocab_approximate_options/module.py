@@ -1,4 +1,4 @@
-"""The approximate vocabulary's default names, formats, weights and reserved tokens, on sparse and integer input."""
+"""The approximate vocabulary's default names, formats and weights, on sparse and integer input."""
 
 import tensorflow as tf
 import tensorflow_transform as tft
@@ -9,7 +9,7 @@ def preprocessing_fn(inputs):
     tft.experimental.approximate_vocabulary(word, top_k=20)
     tft.experimental.approximate_vocabulary(word, 20, store_frequency=True, name="counts")
     path = tft.experimental.approximate_vocabulary(
-        tags, 20, reserved_tokens=["<pad>"], file_format="tfrecord_gzip", vocab_filename="tags"
+        tags, 20, file_format="tfrecord_gzip", vocab_filename="tags"
     )
     return {
         "tags": tft.apply_vocabulary(tags, path, file_format="tfrecord_gzip"),
