@@ -107,7 +107,7 @@ def tukey_location(
     That distribution is `location + scale * z * exp(h * z**2 / 2)` for a standard normal `z`,
     with one `h` for each side.
     """
-    parameters = _fit("tukey_parameters_by", x, reduce_instance_dims, _asked(output_dtype))
+    parameters = _tukey(x, reduce_instance_dims, output_dtype)
     return named(parameters[0], name)
 
 
@@ -118,7 +118,7 @@ def tukey_scale(
     name: str | None = None,
 ) -> Column:
     """The scale of the distribution that `tukey_location` describes; 1 for a constant column."""
-    parameters = _fit("tukey_parameters_by", x, reduce_instance_dims, _asked(output_dtype))
+    parameters = _tukey(x, reduce_instance_dims, output_dtype)
     return named(parameters[1], name)
 
 
@@ -132,9 +132,13 @@ def tukey_h_params(
 
     Each is from 0, for a tail no heavier than a normal's, to below 1. A `name` keeps the pair.
     """
-    *_, left, right = _fit("tukey_parameters_by", x, reduce_instance_dims, _asked(output_dtype))
+    *_, left, right = _tukey(x, reduce_instance_dims, output_dtype)
     named(column("stack", [left, right], 0), name)
     return left, right
+
+
+def _tukey(x: Operand, is_pooled: bool, dtype: DTypeLike) -> list[Column]:
+    return _fit("tukey_parameters_by", x, is_pooled, "exact", _asked(dtype))
 
 
 def covariance(x: Operand, dtype: DTypeLike = None, name: str | None = None) -> Column:

@@ -96,4 +96,4 @@ def scale_to_gaussian(
     If neither tail is heavier than a normal's, this is the z-score.
     """
     parts = strata(x, elementwise=elementwise)
-    return column("scale_to_gaussian_by", *parts, dtype_name(output_dtype))
+    return column("scale_to_gaussian_by", *parts, "exact", dtype_name(output_dtype))

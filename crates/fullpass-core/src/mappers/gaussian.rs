@@ -1,7 +1,7 @@
 //! Pulling in heavy tails, so that a column is close to a standard normal.
 
 use super::scalers::deviation_or_one;
-use crate::analyzers::{Strata, moments_by, result_dtype, tukey_parameters_by};
+use crate::analyzers::{Strata, TailSearch, moments_by, result_dtype, tukey_parameters_by};
 use crate::ops::math::{
     Comparison, FloatFunction, Overflow, Unary, add, cast, choose, compare, divide, float_function,
     multiply, subtract, unary,
@@ -14,14 +14,14 @@ use crate::{DType, Expr, Result};
 /// See [`tukey_parameters`](crate::analyzers::tukey_parameters). NaN and the infinities are left
 /// out of the fit, and pass through.
 pub fn scale_to_gaussian(x: &Expr) -> Result<Expr> {
-    scale_to_gaussian_by(&Strata::whole(x)?, DType::Float32)
+    scale_to_gaussian_by(&Strata::whole(x)?, TailSearch::Exact, DType::Float32)
 }
 
 /// [`scale_to_gaussian`] within each stratum, as a float of `dtype`.
-pub fn scale_to_gaussian_by(strata: &Strata, dtype: DType) -> Result<Expr> {
+pub fn scale_to_gaussian_by(strata: &Strata, search: TailSearch, dtype: DType) -> Result<Expr> {
     let (wide, zero) = (DType::Float64, Expr::literal(0)?);
     let ([location, scale, left, right], slots) =
-        strata.tables(|strata| tukey_parameters_by(strata, Some(wide)))?;
+        strata.tables(|strata| tukey_parameters_by(strata, search, Some(wide)))?;
     // Both fits leave out the same values, so their tables have the same strata.
     let ([_, variance], _) = strata.tables(|strata| moments_by(strata, Some(wide)))?;
     let has_tails = compare(&add(&left, &right)?, Comparison::Greater, &zero)?;

@@ -50,7 +50,7 @@ def mean(
     x: Any, reduce_instance_dims: bool = True, name: str | None = None, output_dtype: Any = None
 ) -> Dense:
     with name_scope(name or "mean"):
-        return result(_floats("moments_by", x, reduce_instance_dims, output_dtype)[0], name)
+        return result(_moments(x, reduce_instance_dims, output_dtype)[0], name)
 
 
 @export("tft.var")
@@ -58,7 +58,7 @@ def var(
     x: Any, reduce_instance_dims: bool = True, name: str | None = None, output_dtype: Any = None
 ) -> Dense:
     with name_scope(name or "var"):
-        return result(_floats("moments_by", x, reduce_instance_dims, output_dtype)[1], name)
+        return result(_moments(x, reduce_instance_dims, output_dtype)[1], name)
 
 
 @export("tft.tukey_location")
@@ -66,7 +66,7 @@ def tukey_location(
     x: Any, reduce_instance_dims: bool = True, output_dtype: Any = None, name: str | None = None
 ) -> Dense:
     with name_scope(name or "tukey_location"):
-        location, *_ = _floats("tukey_parameters_by", x, reduce_instance_dims, output_dtype)
+        location, *_ = _tukey(x, reduce_instance_dims, output_dtype)
         return result(location, name)
 
 
@@ -75,7 +75,7 @@ def tukey_scale(
     x: Any, reduce_instance_dims: bool = True, output_dtype: Any = None, name: str | None = None
 ) -> Dense:
     with name_scope(name or "tukey_scale"):
-        _, scale, *_ = _floats("tukey_parameters_by", x, reduce_instance_dims, output_dtype)
+        _, scale, *_ = _tukey(x, reduce_instance_dims, output_dtype)
         return result(scale, name)
 
 
@@ -84,14 +84,19 @@ def tukey_h_params(
     x: Any, reduce_instance_dims: bool = True, output_dtype: Any = None, name: str | None = None
 ) -> tuple[Dense, Dense]:
     with name_scope(name or "tukey_h_params"):
-        *_, left, right = _floats("tukey_parameters_by", x, reduce_instance_dims, output_dtype)
+        *_, left, right = _tukey(x, reduce_instance_dims, output_dtype)
         result(call("stack", [left, right], 0), name)
         return result(left), result(right)
 
 
-def _floats(function: str, x: Any, is_pooled: bool, output_dtype: Any) -> list[Expr]:
+def _moments(x: Any, is_pooled: bool, output_dtype: Any) -> list[Expr]:
     dtype = float_dtype(x, output_dtype)
-    return call_many(function, *by_position(x, not is_pooled, dtype), dtype)
+    return call_many("moments_by", *by_position(x, not is_pooled, dtype), dtype)
+
+
+def _tukey(x: Any, is_pooled: bool, output_dtype: Any) -> list[Expr]:
+    dtype = float_dtype(x, output_dtype)
+    return call_many("tukey_parameters_by", *by_position(x, not is_pooled, dtype), "coarse", dtype)
 
 
 @export("tft.quantiles")

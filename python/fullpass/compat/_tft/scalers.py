@@ -97,5 +97,5 @@ def scale_to_gaussian(
 ) -> AnyTensor:
     with name_scope(name or "scale_to_gaussian"):
         dtype = float_dtype(x, output_dtype)
-        scaled = call("scale_to_gaussian_by", *by_position(x, elementwise, dtype), dtype)
+        scaled = call("scale_to_gaussian_by", *by_position(x, elementwise, dtype), "coarse", dtype)
         return convert(x).with_elements(scaled)

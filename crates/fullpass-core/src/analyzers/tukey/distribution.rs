@@ -2,8 +2,10 @@
 
 use std::f64::consts::{FRAC_2_PI, TAU};
 
+use super::{TailSearch, coarse};
+
 /// At 1, the distribution has no mean.
-const HEAVIEST_TAIL: f64 = 1.0 - 1e-7;
+pub(super) const HEAVIEST_TAIL: f64 = 1.0 - 1e-7;
 
 /// The L-kurtosis that a sample's is capped at, since a sample's can reach 1.
 const HIGHEST_KURTOSIS: f64 = 1.0 - 1e-5;
@@ -12,10 +14,14 @@ const HIGHEST_KURTOSIS: f64 = 1.0 - 1e-5;
 ///
 /// Tails are never lighter than the normal's. If no tails give both the L-kurtosis and the
 /// L-skewness, they give the first and come as near to the second as they can.
-pub(super) fn fit([mean, spread, third, fourth]: [f64; 4]) -> [f64; 4] {
+pub(super) fn fit([mean, spread, third, fourth]: [f64; 4], search: TailSearch) -> [f64; 4] {
     if spread <= 0.0 {
         return [mean, 1.0, 0.0, 0.0];
     }
+    let tails = match search {
+        TailSearch::Exact => tails,
+        TailSearch::Coarse => coarse::tails,
+    };
     let [light, heavy] = tails((third / spread).abs(), (fourth / spread).min(HIGHEST_KURTOSIS));
     let [left, right] = if third < 0.0 { [heavy, light] } else { [light, heavy] };
     let [standard_mean, standard_spread, ..] = l_moments(left, right);
@@ -25,14 +31,16 @@ pub(super) fn fit([mean, spread, third, fourth]: [f64; 4]) -> [f64; 4] {
 
 /// Along the tails that give one L-kurtosis, the skewness falls as the left one grows.
 fn tails(skewness: f64, kurtosis: f64) -> [f64; 2] {
-    let ratio = |order: usize, left, right| {
-        let moments = l_moments(left, right);
-        moments[order - 1] / moments[1]
-    };
     let right_for = |left| first_where(left, HEAVIEST_TAIL, |h| ratio(4, left, h) >= kurtosis);
     let even = first_where(0.0, HEAVIEST_TAIL, |h| ratio(4, h, h) >= kurtosis);
     let left = first_where(0.0, even, |h| ratio(3, h, right_for(h)) <= skewness);
     [left, right_for(left)]
+}
+
+/// The L-moment of this `order` over the second: for 3 the L-skewness, and for 4 the L-kurtosis.
+pub(super) fn ratio(order: usize, left: f64, right: f64) -> f64 {
+    let moments = l_moments(left, right);
+    moments[order - 1] / moments[1]
 }
 
 /// The point from `low` to `high` at which a condition begins to hold.
@@ -75,7 +83,7 @@ mod tests {
         assert!(
             (spread - 0.564_189_58).abs() < 1e-8 && (fourth / spread - 0.122_601_7).abs() < 1e-7
         );
-        assert_eq!(fit([3.0, spread, 0.1, 0.0]), [3.0, 1.0, 0.0, 0.0]);
+        assert_eq!(fit([3.0, spread, 0.1, 0.0], TailSearch::Exact), [3.0, 1.0, 0.0, 0.0]);
     }
 
     #[test]
@@ -83,7 +91,9 @@ mod tests {
         for (left, right) in [(0.0, 0.4), (0.3, 0.3), (0.9, 0.1), (0.05, 0.6)] {
             let mut moments = l_moments(left, right).map(|moment| 2.0 * moment);
             moments[0] += 5.0;
-            for (found, wanted) in fit(moments).into_iter().zip([5.0, 2.0, left, right]) {
+            for (found, wanted) in
+                fit(moments, TailSearch::Exact).into_iter().zip([5.0, 2.0, left, right])
+            {
                 assert!((found - wanted).abs() < 1e-8, "{found} is not {wanted}");
             }
         }

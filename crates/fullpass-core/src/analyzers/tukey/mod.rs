@@ -1,6 +1,7 @@
 //! The heavy-tailed distribution that best describes a column.
 
 mod bins;
+mod coarse;
 mod distribution;
 
 use serde::{Deserialize, Serialize};
@@ -14,18 +15,34 @@ use crate::ops::math::cast;
 use crate::{DType, Expr, Result, Type, Values};
 use bins::Bins;
 
+/// How the tails are found from the L-moments.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TailSearch {
+    /// To full precision.
+    #[default]
+    Exact,
+    /// Only as closely as tf.Transform finds them, which gives its values.
+    Coarse,
+}
+
 /// The location, scale, left tail and right tail of the Tukey HH distribution that has the
 /// L-moments of the finite elements of `x`. They are `float32` if `x` is, else `float64`.
 ///
 /// That distribution is `location + scale * z * exp(h * z² / 2)` for a standard normal `z`, where
 /// `h`, from 0 to below 1, is the tail on that side. With no spread, the scale is 1.
 pub fn tukey_parameters(x: &Expr) -> Result<[Expr; 4]> {
-    Ok(tukey_parameters_by(&Strata::whole(x)?, None)?.values)
+    Ok(tukey_parameters_by(&Strata::whole(x)?, TailSearch::Exact, None)?.values)
 }
 
 /// The [`tukey_parameters`] of each stratum, in `dtype` if one is given.
-pub fn tukey_parameters_by(strata: &Strata, dtype: Option<DType>) -> Result<Summary<4>> {
-    let (mut summary, dtype) = (strata.fit(Tukey, None)?, result_dtype(strata.column(), dtype)?);
+pub fn tukey_parameters_by(
+    strata: &Strata,
+    search: TailSearch,
+    dtype: Option<DType>,
+) -> Result<Summary<4>> {
+    let (mut summary, dtype) =
+        (strata.fit(Tukey { search }, None)?, result_dtype(strata.column(), dtype)?);
     for value in &mut summary.values {
         *value = cast(value, dtype)?;
     }
@@ -33,7 +50,9 @@ pub fn tukey_parameters_by(strata: &Strata, dtype: Option<DType>) -> Result<Summ
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Tukey;
+struct Tukey {
+    search: TailSearch,
+}
 
 stratified!(Tukey, "tukey");
 
@@ -73,7 +92,7 @@ impl Statistic for Tukey {
     }
 
     fn finish(&self, sample: Sample, _: DType, outputs: &mut [Values]) -> Result<()> {
-        let parameters = distribution::fit(sample.bins.l_moments());
+        let parameters = distribution::fit(sample.bins.l_moments(), self.search);
         outputs.iter_mut().zip(parameters).for_each(|(output, value)| push_float(output, value));
         Ok(())
     }
