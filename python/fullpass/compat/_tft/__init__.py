@@ -4,6 +4,7 @@ from fullpass.compat._tft import (
     analyzers as analyzers,
     buckets as buckets,
     distributions as distributions,
+    input_columns as input_columns,
     objects as objects,
     scalers as scalers,
     sparse as sparse,
