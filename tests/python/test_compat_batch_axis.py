@@ -36,6 +36,11 @@ def own_entry(c):
     return tf.gather_nd(c.v, tf.stack([rows, c.k], axis=1))
 
 
+def asserting_all(c):
+    with tf.control_dependencies([tf.Assert(tf.reduce_all(c.v >= 0), ["too low"])]):
+        return tf.identity(c.a)
+
+
 @pytest.mark.parametrize(
     ("function", "expected"),
     [
@@ -70,6 +75,9 @@ def test_a_value_that_is_the_same_in_every_batch_is_computed(function, expected)
         (lambda c: c.v / tf.reduce_max(c.v, axis=0), "tft.max"),
         (lambda c: tf.reduce_sum(c.ids.flat_values), "tft.sum"),
         (lambda c: tf.math.reduce_std(c.v, axis=[0, 1]), "tft.var"),
+        (lambda c: tf.where(tf.reduce_all(c.a > 0), c.a, c.b), "across the rows.*tft.min"),
+        (lambda c: tf.cond(tf.reduce_all(c.a > 0), lambda: c.a, lambda: c.b), "across the rows"),
+        (lambda c: tf.assert_equal(tf.reduce_all(c.a > 0), True), "across the rows"),
         (lambda c: tf.cumsum(c.a), "across the rows"),
         (lambda c: tf.argmax(c.v), "across the rows"),
         (lambda c: tf.sort(c.a), "tft.quantiles"),
@@ -104,6 +112,7 @@ def test_a_value_that_depends_on_the_batch_is_refused(function, message):
 @pytest.mark.parametrize(
     ("function", "record", "message"),
     [
+        (asserting_all, 3, "too low: an assertion failed"),
         (lambda c: tf.reduce_min(c.ids.to_tensor(), 1), 3, "the padding of this row"),
         (lambda c: tf.math.bincount(c.ids, minlength=2, axis=-1), 1, "not below minlength"),
     ],

@@ -26,6 +26,7 @@ from fullpass.compat._tensors import (
     known,
 )
 from fullpass.compat._tf import nest
+from fullpass.compat._tf.reductions import EveryRow
 from fullpass.compat._tf.reshaping import unchanged
 
 _tf = resolve("tf")
@@ -77,7 +78,7 @@ def identity_n(input: Any, name: str | None = None) -> Any:
 def _check(
     test: Callable[..., AnyTensor], operands: Sequence[Any], rule: str, message: Any
 ) -> _Check | None:
-    if any(isinstance(operand, Symbolic) for operand in operands):
+    if any(isinstance(x, Symbolic) and not isinstance(x, EveryRow) for x in operands):
         return None
     holds = test(*operands)
     condition = holds.lists if isinstance(holds, Padded) else holds.elements.without_sparse()
@@ -94,7 +95,8 @@ def _check(
 @export("tf.Assert", "tf.debugging.Assert")
 def assert_true(condition: Any, data: Any, summarize: Any = None, name: Any = None) -> Any:
     texts = [item for item in nest.flatten(data) if isinstance(item, str)]
-    check = _check(convert, [convert(condition)], "an assertion failed", " ".join(texts) or None)
+    holds = condition.holds if isinstance(condition, EveryRow) else convert(condition)
+    check = _check(convert, [holds], "an assertion failed", " ".join(texts) or None)
     for item in nest.flatten(data):
         if check is not None and isinstance(item, AnyTensor):
             check.guard(item)

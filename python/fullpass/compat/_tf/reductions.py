@@ -11,10 +11,13 @@ from fullpass._trace import call
 from fullpass.compat._registry import export
 from fullpass.compat._tensors import (
     AnyTensor,
+    Lead,
     Padded,
     RaggedTensor,
+    Symbolic,
     convert,
     dtypes,
+    mixes_rows,
     row_axis,
     wrap,
 )
@@ -115,6 +118,23 @@ def _mean(value: Any, axis: Any, keepdims: Any) -> AnyTensor:
     )
 
 
+class EveryRow(Symbolic):
+    """`tf.reduce_all` of a whole batch. Only `tf.Assert` can use it, by checking each row."""
+
+    refusal = f"tf.reduce_all: {mixes_rows('tft.min')}"
+
+    def __init__(self, holds: AnyTensor) -> None:
+        super().__init__(dtypes.bool)
+        self.holds = holds
+
+
+def _all(value: Any, axis: Any, keepdims: Any) -> AnyTensor:
+    x = not_sparse(value)
+    if axis is None and not keepdims and x.lead is not Lead.NONE:
+        return EveryRow(convert(x, dtypes.bool))
+    return Reduction(_calling("reduce_all"), "tft.min", (True,))(x, axis, keepdims)
+
+
 def _define(
     reduction: Callable[[Any, Any, Any], AnyTensor], name: str, *, is_old: bool = True
 ) -> Callable[..., AnyTensor]:
@@ -148,7 +168,7 @@ reduce_mean = _define(_mean, "reduce_mean")
 _define(Reduction(_folding("min"), "tft.min", prevails="less"), "reduce_min")
 _define(Reduction(_folding("product"), None, (1,)), "reduce_prod")
 _define(Reduction(_calling("reduce_any"), "tft.max", (False,)), "reduce_any")
-_define(Reduction(_calling("reduce_all"), "tft.min", (True,)), "reduce_all")
+_define(_all, "reduce_all")
 _define(Reduction(_calling("reduce_logsumexp"), None, (float("-inf"),)), "reduce_logsumexp")
 _define(Reduction(_calling("reduce_std"), "tft.var"), "reduce_std", is_old=False)
 _define(Reduction(_euclidean_norm, None, (0,)), "reduce_euclidean_norm", is_old=False)
