@@ -8,6 +8,7 @@ from fullpass.compat._tf import (
     casts as casts,
     constants as constants,
     crosses as crosses,
+    diagonals as diagonals,
     embeddings as embeddings,
     encoding as encoding,
     environment as environment,
