@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -68,7 +69,12 @@ def call_many(function: str, *arguments: object) -> list[Expr]:
 
 def _call(function: str, arguments: tuple[object, ...]) -> Any:
     frame: FrameType = sys._getframe(2)
-    while frame.f_back and not is_users(frame.f_code.co_filename):
+    while not (file := _users_file(frame.f_code.co_filename)) and frame.f_back:
         frame = frame.f_back
-    file = os.path.basename(frame.f_code.co_filename)
     return _native.call(function, arguments, file, frame.f_lineno or 0)
+
+
+@functools.cache
+def _users_file(path: str) -> str:
+    """The name of a file of the user's, or else nothing."""
+    return os.path.basename(path) if is_users(path) else ""

@@ -241,6 +241,11 @@ class Dense(Tensor):
     def is_optional(self) -> bool:
         return isinstance(self.lead, Partition) and not self._elements.dims
 
+    @property
+    def ndim(self) -> int:
+        # Every operator asks, and building the shape would be most of its cost.
+        return len(self._elements.dims) + (self.lead is Lead.ROWS or self.is_optional)
+
     def with_expr(self, expr: Expr) -> Dense:
         if self.is_optional:
             return Dense(expr, Partition(self.expr))

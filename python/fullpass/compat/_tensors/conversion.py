@@ -31,7 +31,7 @@ def convert(value: Any, dtype: Any = None, *, hint: DType | None = None) -> AnyT
         tensor = value
     elif _is_traced(value):
         tensor = _from_native(call("expr", value))
-    elif any(map(_is_traced, _leaves(value))):
+    elif _holds_traced(value):
         tensor = _stack(convert_alike(*value, hint=wanted or hint))
     else:
         tensor = Dense(_constant(value, wanted or hint), Lead.NONE)
@@ -42,7 +42,7 @@ def convert(value: Any, dtype: Any = None, *, hint: DType | None = None) -> AnyT
 
 def convert_alike(*values: Any, hint: DType | None = None) -> list[AnyTensor]:
     """`convert` for values that must have one dtype: that of the first tensor among them."""
-    typed = next((value for value in values if any(map(_is_traced, _leaves(value)))), None)
+    typed = next((value for value in values if _holds_traced(value)), None)
     if typed is None:
         typed = next((value for value in values if hasattr(value, "dtype")), None)
     else:
@@ -126,6 +126,10 @@ def _size(entry: Any) -> Size:
 
 def _is_traced(value: object) -> bool:
     return isinstance(value, Expr) or hasattr(value, "__fullpass_expr__")
+
+
+def _holds_traced(value: object) -> bool:
+    return _is_traced(value) or any(map(_is_traced, _leaves(value)))
 
 
 def _leaves(value: Any) -> Iterator[Any]:

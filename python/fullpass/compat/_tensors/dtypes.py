@@ -109,7 +109,9 @@ _BY_NAME |= dict.fromkeys(("bytes", "bytes_", "str", "str_", "object", "object_"
 def _find(value: object) -> DType | None:
     if isinstance(value, DType):
         return value
-    name = getattr(getattr(value, "type", value), "__name__", value)
+    if isinstance(value, str):
+        return _BY_NAME.get(value)
+    name = getattr(getattr(value, "type", value), "__name__", None)
     return _BY_NAME.get(name) if isinstance(name, str) else None
 
 
