@@ -119,6 +119,15 @@ def test_a_sparse_position_never_filled_gives_zero_and_the_shape_is_kept(analyze
     assert value(function, "float32[2]", x=[[1.0, 0.0], [3.0, 0.0]]) == expected
 
 
+def test_tfidf_weights_keep_the_shape_of_the_ids():
+    def function(x):
+        ids, weights = tft.tfidf(x, 2)
+        assert weights.shape.as_list() == ids.shape.as_list() == [None, None]
+        return tft.scale_to_0_1(weights)
+
+    assert mapped(function, "int64[*]", x=[[0], [0, 1]])[0] == [1]
+
+
 def test_each_position_of_a_list_is_fitted_on_the_rows_that_reach_it():
     def function(x):
         return tft.scale_to_z_score(x, elementwise=True)

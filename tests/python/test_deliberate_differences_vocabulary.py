@@ -92,3 +92,14 @@ def test_approximate_vocabularies_are_exact_and_keep_their_swapped_names(files):
         "approx_vocab_frequency_approximate_vocabulary": [b"a"],
         "approx_vocab_approximate_vocabulary_1": [b"2 a"],
     }
+
+
+def test_an_approximate_vocabulary_starts_with_its_reserved_tokens(files):
+    def reserving(x):
+        tft.experimental.approximate_vocabulary(x, 5, vocab_filename="v", reserved_tokens=["<pad>"])
+
+    assert files(reserving, x=["a"]) == {"v": [b"<pad>", b"a"]}
+
+
+def test_a_vocabulary_of_int32_can_be_applied():
+    assert one_row(tft.compute_and_apply_vocabulary, [7, 7, 3], "int32", 3) == 1
