@@ -12,7 +12,8 @@ export("tf.__version__", "tf.version.VERSION", v1=["tf.VERSION"])("2.21.0")
 export("tft.__version__")("1.21.0")
 
 for _name, _member in _logging.leveled_logging("tensorflow").items():
-    export(v1=[f"tf.logging.{_name}"])(_member)
+    if _name not in ("WARNING", "exception", "log_every_n_seconds"):  # Abseil's alone
+        export(v1=[f"tf.logging.{_name}"])(_member)
 
 
 @export("tf.get_logger")

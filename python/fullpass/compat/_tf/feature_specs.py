@@ -26,6 +26,6 @@ for _kind in (
     _record("FixedLenSequenceFeature", "shape dtype allow_missing default_value", False, None),
     _record("VarLenFeature", "dtype"),
     _record("SparseFeature", "index_key value_key dtype size already_sorted", False),
-    _ragged_feature(),
 ):
     export(f"tf.io.{_kind.__name__}", v1=[f"tf.{_kind.__name__}"])(_kind)
+export("tf.io.RaggedFeature")(_ragged_feature())

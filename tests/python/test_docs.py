@@ -1,0 +1,42 @@
+"""The examples in the documentation run, and its generated list is current."""
+
+import doctest
+import importlib
+import pkgutil
+import re
+import runpy
+from pathlib import Path
+
+import fullpass as fp
+import pytest
+
+ROOT = Path(__file__).parents[2]
+RUNNABLE = ["README.md", "docs/python.md", "docs/numbers.md", "docs/vocabularies.md"]
+
+
+@pytest.mark.parametrize("page", RUNNABLE)
+def test_the_snippets_of_a_page_run_in_order(page, tmp_path, monkeypatch):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    snippets = list(re.finditer(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
+    assert snippets
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "__main__"}
+    for snippet in snippets:
+        # So that a traceback gives the line in the page.
+        lines_before = "\n" * text.count("\n", 0, snippet.start(1))
+        exec(compile(lines_before + snippet[1], ROOT / page, "exec"), names)
+
+
+def test_the_examples_in_docstrings(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = [module.name for module in pkgutil.walk_packages(fp.__path__, "fullpass.")]
+    names.remove("fullpass.__main__")
+    results = [doctest.testmod(importlib.import_module(name)) for name in ["fullpass", *names]]
+    assert sum(result.attempted for result in results) > 0
+    assert sum(result.failed for result in results) == 0
+
+
+def test_the_list_of_supported_names_is_current():
+    script = runpy.run_path(str(ROOT / "scripts/list_supported.py"))
+    page = script["PAGE"].read_text(encoding="utf-8")
+    assert page == script["updated"](page), "run scripts/list_supported.py"
