@@ -23,6 +23,13 @@ pub struct Workspace {
     buffers: Vec<Tensor>,
 }
 
+impl Workspace {
+    /// The bytes that the buffers occupy.
+    pub fn memory(&self) -> usize {
+        self.buffers.iter().map(Tensor::memory).sum()
+    }
+}
+
 struct Step {
     node: Node,
     kernel: Kernel,
@@ -94,6 +101,11 @@ impl Program {
     /// The raw columns to give [`run`](Self::run), in order of name.
     pub fn inputs(&self) -> &[Field] {
         &self.inputs
+    }
+
+    /// Roughly the bytes that the constants occupy, with the indexes that kernels build of them.
+    pub fn memory(&self) -> usize {
+        3 * self.constants.iter().map(|constant| constant.memory()).sum::<usize>()
     }
 
     /// Computes `rows` rows, where `input(i)` is the column of [`inputs`](Self::inputs)`[i]`.

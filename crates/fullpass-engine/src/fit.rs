@@ -1,18 +1,19 @@
 //! Running the passes of a fit.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::ops::Range;
 use std::sync::Mutex;
 
-use fullpass_core::graph::{AnyAccumulator, Merging};
+use fullpass_core::graph::Merging;
 use fullpass_core::plan::{Analyzed, Fit, Pass, PlannedAnalyzer};
-use fullpass_core::{FittedTransform, Pipeline, Program, RawSchema, Result, bail, catch_panic};
+use fullpass_core::{FittedTransform, Pipeline, Program, RawSchema, Result, Tensor, bail, catch_panic};
 use fullpass_io::{Pieces, Schema};
 use rayon::prelude::*;
 
 use crate::merge_tree::{MergeTree, States};
 use crate::reading::{Afterwards, Reading, Rows, lock};
-use crate::scan::Scan;
+use crate::scan::{Processed, Scan};
+use crate::state::{State, StateBudget};
 use crate::{Dataset, Engine, Preprocessing};
 
 /// A fit, with what the user should hear of it once it is known to be the final one.
@@ -71,86 +72,102 @@ impl Engine {
         files: Range<usize>,
         afterwards: Afterwards,
     ) -> Result<Vec<Analyzed>> {
+        let budget = StateBudget::new(self.memory_limit, self.pool.current_num_threads());
         let (exact, ordered): (Vec<_>, Vec<_>) =
             pass.analyzers.iter().partition(|analyzer| analyzer.merging() == Merging::Exact);
-        let exact = exact.into_iter().map(|analyzer| (analyzer, Mutex::default())).collect();
-        let scan = FitScan {
-            program: &pass.program,
-            exact,
-            ordered,
-            reading,
-            first: files.start,
-            afterwards,
-        };
+        let first_state = |analyzer| Ok((analyzer, Mutex::new(vec![State::new(analyzer, &budget)?])));
+        let exact = exact.into_iter().map(first_state).collect::<Result<_>>()?;
+        let (program, first) = (&pass.program, files.start);
+        let scan = FitScan { program, exact, ordered, budget: &budget, reading, first, afterwards };
 
         let mut tree = MergeTree::default();
-        let collect = |states: Option<States>| states.map_or(Ok(()), |states| tree.push(states));
+        let collect = |states| Option::map_or(states, Ok(()), |states| tree.push(states));
         if self.scan(stage, &reading.inputs()[files], &scan, collect)? == 0 {
             bail!(Data, "there are no rows to fit on");
         }
-        let ordered = scan.ordered.into_iter().zip(tree.finish()?.unwrap_or_default());
-        let ordered = ordered.map(|(analyzer, state)| (analyzer, vec![state]));
-        let exact =
-            scan.exact.iter().map(|(analyzer, idle)| (*analyzer, std::mem::take(&mut *lock(idle))));
-        let all: Vec<_> = ordered.chain(exact).collect();
+        let ordered = tree.finish()?.into_iter().flatten().map(|state| vec![state]);
+        let exact = scan.exact.iter().map(|(_, idle)| std::mem::take(&mut *lock(idle)));
+        let all: Vec<States<'_>> = ordered.chain(exact).collect();
         catch_panic(|| self.pool.install(|| all.into_par_iter().map(finish).collect()))
     }
 }
 
-fn finish((analyzer, mut states): (&PlannedAnalyzer, States)) -> Result<Analyzed> {
-    states.sort_by_key(|state| state.memory_any());
-    let mut largest = states.pop().map_or_else(|| analyzer.start(), Ok)?;
-    states.into_iter().try_for_each(|state| largest.merge_any(state))?;
-    analyzer.finish(largest)
+/// Finishes one analyzer, given states that may merge in any order.
+fn finish(mut states: States<'_>) -> Result<Analyzed> {
+    states.sort_by_key(State::memory);
+    let mut largest = states.pop().expect("every analyzer has a state");
+    states.into_iter().try_for_each(|state| largest.merge(state))?;
+    largest.finish()
 }
 
 struct FitScan<'a> {
     program: &'a Program,
-    /// Each with its states that no worker is using. A second state is made only when two workers
-    /// want the same analyzer at once, so a vocabulary is seldom held many times over.
-    exact: Vec<(&'a PlannedAnalyzer, Mutex<States>)>,
+    /// Each with its states that no worker is using.
+    exact: Vec<(&'a PlannedAnalyzer, Mutex<States<'a>>)>,
     /// These get a new state for every piece.
     ordered: Vec<&'a PlannedAnalyzer>,
+    budget: &'a StateBudget,
     reading: &'a Reading<'a>,
     first: usize,
     afterwards: Afterwards,
 }
 
-impl Scan for FitScan<'_> {
+impl<'a> FitScan<'a> {
+    /// A busy analyzer is put off until the others are done, and only if it is busy still does it
+    /// get another state. So a vocabulary is seldom held twice.
+    fn update_exact(&self, computed: &[&Tensor]) -> Result<()> {
+        let mut waiting: VecDeque<_> = self.exact.iter().collect();
+        let mut passed_over = 0;
+        while let Some(entry @ (analyzer, idle)) = waiting.pop_front() {
+            let state = lock(idle).pop();
+            if state.is_none() && passed_over < waiting.len() {
+                waiting.push_back(entry);
+                passed_over += 1;
+                continue;
+            }
+            let mut state = state.map_or_else(|| State::new(analyzer, self.budget), Ok)?;
+            state.update(computed)?;
+            lock(idle).push(state);
+            passed_over = 0;
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Scan for FitScan<'a> {
     type Piece = Rows;
-    type Item = States;
-    type Sink = MergeTree;
-    type Done = Option<States>;
+    type Item = States<'a>;
+    type Sink = MergeTree<'a>;
+    type Done = Option<States<'a>>;
+
+    fn constants(&self) -> usize {
+        self.program.memory()
+    }
 
     fn open(&self, file: usize) -> Result<Pieces<Rows>> {
         self.reading.open(self.first + file, self.program.inputs(), self.afterwards)
     }
 
-    fn process(&self, rows: Rows) -> Result<(u64, States)> {
-        let states = rows.compute(self.program, |computed| {
-            let updated = |analyzer: &PlannedAnalyzer, state: Option<Box<dyn AnyAccumulator>>| {
-                let mut state = state.map_or_else(|| analyzer.start(), Ok)?;
-                analyzer.update(&mut *state, computed).map(|()| state)
-            };
-            for (analyzer, idle) in &self.exact {
-                let state = lock(idle).pop();
-                let state = updated(analyzer, state)?;
-                lock(idle).push(state);
-            }
-            self.ordered.iter().map(|analyzer| updated(analyzer, None)).collect()
-        })?;
-        Ok((rows.count() as u64, states))
+    fn process(&self, rows: Rows) -> Result<Processed<States<'a>>> {
+        rows.compute(self.program, |computed| {
+            self.update_exact(computed)?;
+            let fresh = self.ordered.iter().map(|analyzer| {
+                let mut state = State::new(analyzer, self.budget)?;
+                state.update(computed).map(|()| state)
+            });
+            fresh.collect()
+        })
     }
 
-    fn begin(&self, _: usize) -> Result<MergeTree> {
+    fn begin(&self, _: usize) -> Result<MergeTree<'a>> {
         Ok(MergeTree::default())
     }
 
-    fn consume(&self, tree: &mut MergeTree, states: States) -> Result<()> {
+    fn consume(&self, tree: &mut MergeTree<'a>, states: States<'a>) -> Result<()> {
         tree.push(states)
     }
 
-    fn end(&self, tree: MergeTree) -> Result<Option<States>> {
+    fn end(&self, tree: MergeTree<'a>) -> Result<Option<States<'a>>> {
         tree.finish()
     }
 }

@@ -7,7 +7,7 @@ use fullpass_io::{Input, InputFormat, Nesting, Pieces, Schema, Survey};
 use rayon::prelude::*;
 
 use crate::reading::Reading;
-use crate::scan::{Scan, located};
+use crate::scan::{Processed, Scan, located};
 use crate::{Dataset, Dialect, Engine, Inputs, Preprocessing};
 
 /// The most files that a first guess at the types looks into.
@@ -42,7 +42,7 @@ impl Engine {
     ) -> Result<T> {
         let trace = |schema: &Schema| function.trace(&Inputs::of(schema));
         let run = |schema: &Schema, pipeline: Pipeline, is_guess| {
-            let reading = Reading::new(&data.inputs, pipeline.inputs(), is_guess);
+            let reading = Reading::new(&data.inputs, pipeline.inputs(), is_guess, self.memory_limit.for_kept_rows());
             attempt(schema, pipeline, &reading)
         };
         let run_with = |schema: &Schema| run(schema, trace(schema)?, false);
@@ -131,8 +131,8 @@ impl Scan for SurveyScan<'_> {
         self.0[file].survey()
     }
 
-    fn process(&self, survey: Survey) -> Result<(u64, Survey)> {
-        Ok((survey.rows, survey))
+    fn process(&self, survey: Survey) -> Result<Processed<Survey>> {
+        Ok(Processed { rows: survey.rows, item: survey, memory: 0 })
     }
 
     fn begin(&self, _: usize) -> Result<Survey> {

@@ -148,7 +148,7 @@ impl Engine {
         let data = Dataset::chain(splits.iter().map(|split| &split.data));
         destination.check(&splits, &data)?;
         let (staging, reading) =
-            (Staging::new(&destination.folder)?, Reading::new(&data.inputs, Vec::new(), false));
+            (Staging::new(&destination.folder)?, Reading::once(&data.inputs));
         let report =
             self.write_output(transform.clone(), &splits, &reading, destination, &staging)?;
         staging.commit(destination.overwrite).map(|()| report)

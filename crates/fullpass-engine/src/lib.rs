@@ -9,11 +9,13 @@ mod fit;
 mod function;
 mod inference;
 mod job;
+mod memory;
 mod merge_tree;
 mod monitor;
 mod reading;
 mod scan;
 mod staging;
+mod state;
 mod stream;
 mod write;
 
@@ -24,6 +26,7 @@ pub use dataset::Dataset;
 use fullpass_core::{Result, error};
 pub use function::{Dialect, Inputs, Preprocessing, bind, explain};
 pub use job::{Destination, Job, Report, Split, save};
+pub use memory::MemoryLimit;
 pub use monitor::Monitor;
 pub use stream::{BatchStream, transform_batch};
 pub use write::Format;
@@ -32,6 +35,7 @@ pub use write::Format;
 #[derive(Clone)]
 pub struct Engine {
     pool: Arc<rayon::ThreadPool>,
+    memory_limit: MemoryLimit,
     monitor: Arc<dyn Monitor>,
 }
 
@@ -45,7 +49,12 @@ impl Engine {
             .thread_name(|index| format!("fullpass-{index}"))
             .build()
             .map_err(|cause| error!(Usage, "cannot start the threads: {cause}"))?;
-        Ok(Self { pool: Arc::new(pool), monitor: Arc::new(monitor::Silent) })
+        Ok(Self { pool: Arc::new(pool), memory_limit: MemoryLimit::default(), monitor: Arc::new(monitor::Silent) })
+    }
+
+    /// The same engine, within another limit.
+    pub fn with_memory_limit(self, memory_limit: MemoryLimit) -> Self {
+        Self { memory_limit, ..self }
     }
 
     /// The same engine, reporting to `monitor`.

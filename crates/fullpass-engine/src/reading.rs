@@ -5,10 +5,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use fullpass_core::{Batch, Field, Program, Result, Tensor, Workspace};
-use fullpass_io::{Input, Piece, Pieces};
+use fullpass_io::{Input, InputFormat, Piece, Pieces};
 
-/// The most decoded data that a job keeps, so as not to parse it again.
-const KEPT_BYTES: usize = 512 << 20;
+use crate::scan::Processed;
 
 /// Some rows of at least the columns that a pass asked for.
 #[derive(Clone)]
@@ -28,13 +27,14 @@ impl Rows {
         &self,
         program: &Program,
         take: impl FnOnce(&[&Tensor]) -> Result<T>,
-    ) -> Result<T> {
+    ) -> Result<Processed<T>> {
         let column = |input: usize| {
             let name = &program.inputs()[input].name;
             &self.batch.columns[self.fields.partition_point(|field| field.name < *name)]
         };
         let mut workspace = Workspace::default();
-        take(&program.run(&mut workspace, self.count(), column)?.collect::<Vec<_>>())
+        let item = take(&program.run(&mut workspace, self.count(), column)?.collect::<Vec<_>>())?;
+        Ok(Processed { item, rows: self.count() as u64, memory: self.batch.memory() + workspace.memory() })
     }
 }
 
@@ -64,10 +64,15 @@ pub enum Afterwards {
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(inputs: &'a [Arc<dyn Input>], all_fields: Vec<Field>, is_guess: bool) -> Self {
+    /// Reads each input once, by types that are known to be right.
+    pub fn once(inputs: &'a [Arc<dyn Input>]) -> Self {
+        Self::new(inputs, Vec::new(), false, 0)
+    }
+
+    /// Keeps up to `room` bytes of decoded rows between passes.
+    pub fn new(inputs: &'a [Arc<dyn Input>], all_fields: Vec<Field>, is_guess: bool, room: usize) -> Self {
         let kept = inputs.iter().map(|_| Arc::new(Mutex::new(Kept::Unread))).collect();
-        let room = Arc::new(AtomicUsize::new(KEPT_BYTES));
-        Self { inputs, all_fields: all_fields.into(), is_guess, kept, room }
+        Self { inputs, all_fields: all_fields.into(), is_guess, kept, room: Arc::new(room.into()) }
     }
 
     pub fn inputs(&self) -> &'a [Arc<dyn Input>] {
@@ -96,8 +101,9 @@ impl<'a> Reading<'a> {
             }
             other => matches!(other, Kept::Unread),
         };
-        let is_worth_keeping =
-            input.name().is_some() && input.size() <= self.room.load(Relaxed) as u64;
+        // Parquet and Arrow decode faster than new memory can be touched.
+        let is_parsed = matches!(input.format(), InputFormat::Csv | InputFormat::TfRecord);
+        let is_worth_keeping = is_parsed && input.size() <= self.room.load(Relaxed) as u64;
         let keeps = is_first_read && is_worth_keeping && afterwards == Afterwards::ReadAgain;
         let checks = is_first_read && self.is_guess;
         let fields = if keeps || checks { self.all_fields.clone() } else { fields.into() };

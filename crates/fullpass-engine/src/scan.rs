@@ -15,13 +15,27 @@ use std::time::Duration;
 use fullpass_core::{Error, Result, catch_panic};
 use fullpass_io::{Input, Pieces};
 
-use crate::Engine;
+use crate::{Engine, MemoryLimit};
 
 /// How long the coordinator waits for an event before it asks the monitor whether to stop.
 pub const CHECK_INTERVAL: Duration = Duration::from_millis(50);
 
-/// Pieces that are read but not yet consumed, for each thread. This bounds memory.
+/// The most pieces that are read but not yet consumed, for each thread.
 const PIECES_PER_THREAD: usize = 2;
+
+/// The memory that a piece is taken to need until one has been measured.
+const LARGE_PIECE: usize = 256 << 20;
+
+/// What any piece may need for buffers that are not measured.
+const MIN_PIECE: usize = 4 << 20;
+
+/// What became of one piece.
+pub struct Processed<T> {
+    pub item: T,
+    pub rows: u64,
+    /// The bytes of its decoded and computed columns.
+    pub memory: usize,
+}
 
 /// What a pass does with its inputs. `file` is a position among them.
 pub trait Scan: Sync {
@@ -34,10 +48,14 @@ pub trait Scan: Sync {
     /// What a file's sink leaves.
     type Done: Send;
 
+    /// The bytes of fitted values that are held throughout.
+    fn constants(&self) -> usize {
+        0
+    }
+
     fn open(&self, file: usize) -> Result<Pieces<Self::Piece>>;
 
-    /// Gives the number of rows in the piece, and its item.
-    fn process(&self, piece: Self::Piece) -> Result<(u64, Self::Item)>;
+    fn process(&self, piece: Self::Piece) -> Result<Processed<Self::Item>>;
 
     fn begin(&self, file: usize) -> Result<Self::Sink>;
 
@@ -64,7 +82,7 @@ impl Engine {
                 inputs,
                 open: BTreeMap::new(),
                 opened: 0,
-                room: PIECES_PER_THREAD * self.pool.current_num_threads(),
+                window: Window::new(self, scan.constants()),
                 rows: 0,
             };
             let (mut done, mut collected) = (BTreeMap::new(), 0);
@@ -107,7 +125,7 @@ enum Step<S: Scan> {
     Processed {
         index: usize,
         bytes: u64,
-        result: Result<(u64, S::Item)>,
+        result: Result<Processed<S::Item>>,
     },
     Consumed {
         count: usize,
@@ -139,9 +157,36 @@ struct OpenFile<S: Scan> {
     read: usize,
     total: Option<usize>,
     /// Processed pieces that wait for their turn, or for the sink.
-    waiting: BTreeMap<usize, Result<(u64, S::Item)>>,
+    waiting: BTreeMap<usize, Result<Processed<S::Item>>>,
     consumed: usize,
     rows: u64,
+}
+
+/// How many pieces may be read but not yet consumed.
+struct Window {
+    pieces: usize,
+    most: usize,
+    largest: Option<usize>,
+    limit: MemoryLimit,
+    constants: usize,
+}
+
+impl Window {
+    fn new(engine: &Engine, constants: usize) -> Self {
+        let most = PIECES_PER_THREAD * engine.pool.current_num_threads();
+        Self { pieces: 0, most, largest: None, limit: engine.memory_limit, constants }
+    }
+
+    fn has_room(&self) -> bool {
+        let fitting = self.limit.for_pieces(self.constants) / self.largest.unwrap_or(LARGE_PIECE);
+        self.pieces < fitting.clamp(1, self.most)
+    }
+
+    fn measure(&mut self, memory: usize) -> Result<()> {
+        // Its raw bytes and its encoded output take about half as much again.
+        self.largest = self.largest.max(Some(memory + memory / 2 + MIN_PIECE));
+        self.limit.check("the fitted values and one batch of rows", self.constants + memory)
+    }
 }
 
 struct Coordinator<'a, 'scope, S: Scan> {
@@ -149,20 +194,19 @@ struct Coordinator<'a, 'scope, S: Scan> {
     inputs: &'a [Arc<dyn Input>],
     open: BTreeMap<usize, OpenFile<S>>,
     opened: usize,
-    /// How many more pieces may be read before one is consumed.
-    room: usize,
+    window: Window,
     rows: u64,
 }
 
 impl<S: Scan> Coordinator<'_, '_, S> {
     fn start_reads(&mut self) {
-        while self.room > 0 {
+        while self.window.has_room() {
             let mut files = self.open.iter_mut();
             match files.find_map(|(&file, open)| Some((file, open.reader.lend()?, open))) {
                 Some((file, reader, open)) => {
                     self.workers.read(file, open.read, reader);
                     open.read += 1;
-                    self.room -= 1;
+                    self.window.pieces += 1;
                 }
                 None if self.opened < self.inputs.len() => {
                     let (reader, sink, waiting) = (Lent::NotMade, Lent::NotMade, BTreeMap::new());
@@ -191,15 +235,16 @@ impl<S: Scan> Coordinator<'_, '_, S> {
             Step::Read(reader) => open.reader = Lent::Idle(reader),
             Step::Exhausted(total) => {
                 open.total = Some(total);
-                self.room += 1;
+                self.window.pieces -= 1;
             }
             Step::Processed { index, bytes, result } => {
+                result.iter().try_for_each(|piece| self.window.measure(piece.memory))?;
                 open.waiting.insert(index, result);
                 progress = bytes;
             }
             Step::Consumed { count, sink } => {
                 open.sink = Lent::Idle(sink?);
-                self.room += count;
+                self.window.pieces -= count;
             }
         }
         let is_next_ready = open.waiting.contains_key(&open.consumed);
@@ -209,7 +254,7 @@ impl<S: Scan> Coordinator<'_, '_, S> {
             let mut items = Vec::new();
             while let Some(result) = open.waiting.remove(&open.consumed) {
                 // Only now are the rows before this piece known, to give an error its record.
-                let (rows, item) =
+                let Processed { rows, item, .. } =
                     result.map_err(|e| located(e.after_rows(open.rows), &self.inputs[file]))?;
                 items.push(item);
                 open.consumed += 1;

@@ -10,7 +10,7 @@ use fullpass_io::{Pieces, arrow_schema, decode_batch, to_record_batch};
 
 use crate::monitor::Silent;
 use crate::reading::{Afterwards, Reading, Rows};
-use crate::scan::{CHECK_INTERVAL, Scan};
+use crate::scan::{CHECK_INTERVAL, Processed, Scan};
 use crate::{Dataset, Engine, Monitor};
 
 /// Transforms one batch on the calling thread, which suits a request of a few rows.
@@ -38,7 +38,7 @@ impl Engine {
         std::thread::spawn(move || {
             // One file at a time, since the reader takes them in order.
             let result = data.inputs.chunks(1).try_for_each(|file| {
-                let reading = Reading::new(file, Vec::new(), false);
+                let reading = Reading::once(file);
                 let scan =
                     StreamScan { transform: &transform, reading, schema: &schema, sender: &sender };
                 engine.scan("transforming", file, &scan, Ok).map(drop)
@@ -90,11 +90,13 @@ impl Scan for StreamScan<'_> {
         self.reading.open(file, self.transform.inputs(), Afterwards::Done)
     }
 
-    fn process(&self, rows: Rows) -> Result<(u64, RecordBatch)> {
-        let program = self.transform.program();
-        let batch =
-            rows.compute(program, |columns| to_record_batch(self.schema, rows.count(), columns))?;
-        Ok((rows.count() as u64, batch))
+    fn constants(&self) -> usize {
+        self.transform.program().memory()
+    }
+
+    fn process(&self, rows: Rows) -> Result<Processed<RecordBatch>> {
+        let convert = |columns: &[&_]| to_record_batch(self.schema, rows.count(), columns);
+        rows.compute(self.transform.program(), convert)
     }
 
     fn begin(&self, _: usize) -> Result<()> {

@@ -10,7 +10,7 @@ use fullpass_io::{Encoder, ParquetEncoder, Pieces, TfRecordEncoder};
 
 use crate::Engine;
 use crate::reading::{Afterwards, Reading, Rows};
-use crate::scan::Scan;
+use crate::scan::{Processed, Scan};
 
 /// How transformed rows are written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,10 +109,13 @@ impl<E: Encoder> Scan for WriteScan<'_, E> {
         reading.open(files.start + file, transform.inputs(), Afterwards::Done)
     }
 
-    fn process(&self, rows: Rows) -> Result<(u64, E::Block)> {
-        let program = self.shards.transform.program();
-        let block = rows.compute(program, |columns| self.encoder.encode(rows.count(), columns))?;
-        Ok((rows.count() as u64, block))
+    fn constants(&self) -> usize {
+        self.shards.transform.program().memory()
+    }
+
+    fn process(&self, rows: Rows) -> Result<Processed<E::Block>> {
+        let encode = |columns: &[&_]| self.encoder.encode(rows.count(), columns);
+        rows.compute(self.shards.transform.program(), encode)
     }
 
     fn begin(&self, file: usize) -> Result<E::Shard> {

@@ -35,7 +35,7 @@ pub use fullpass_core::{
     Layout, Output, PassSummary, Pipeline, Result, RowTransformer, Type, Value,
 };
 pub use fullpass_engine::{
-    BatchStream, Dataset, Destination, Dialect, Engine, Format, Inputs, Job, Monitor,
+    BatchStream, Dataset, Destination, Dialect, Engine, Format, Inputs, Job, MemoryLimit, Monitor,
     Preprocessing, Report, Split, explain, save, transform_batch,
 };
 pub use fullpass_io::Schema;

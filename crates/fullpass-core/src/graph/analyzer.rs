@@ -4,11 +4,13 @@
 
 use std::any::Any;
 use std::fmt::Debug;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Node;
+use crate::tokens::SpillFile;
 use crate::{Result, Tensor, Type, error};
 
 /// A reduction over every row of a dataset.
@@ -55,8 +57,13 @@ pub trait Accumulator: Serialize + DeserializeOwned + Send + 'static {
     /// The analyzer's outputs, each a constant of its declared type.
     fn finish(self) -> Result<Vec<Tensor>>;
 
-    /// The bytes that the state occupies.
+    /// The bytes that the state occupies. It is asked after every batch, so it must be quick.
     fn memory(&self) -> usize;
+
+    /// Moves what it can of the state to `file`, without changing any bit of the result.
+    fn spill(&mut self, _file: &Arc<SpillFile>) -> Result<()> {
+        Ok(())
+    }
 
     /// What the user should be told about the rows seen, such as values that were left out.
     fn warning(&self) -> Option<String> {
@@ -83,6 +90,9 @@ pub trait AnyAccumulator: Any + Send {
 
     /// See [`Accumulator::memory`].
     fn memory_any(&self) -> usize;
+
+    /// See [`Accumulator::spill`].
+    fn spill_any(&mut self, file: &Arc<SpillFile>) -> Result<()>;
 
     /// See [`Accumulator::warning`].
     fn warning_any(&self) -> Option<String>;
@@ -113,6 +123,10 @@ impl<A: Accumulator> AnyAccumulator for A {
 
     fn memory_any(&self) -> usize {
         self.memory()
+    }
+
+    fn spill_any(&mut self, file: &Arc<SpillFile>) -> Result<()> {
+        self.spill(file)
     }
 
     fn warning_any(&self) -> Option<String> {

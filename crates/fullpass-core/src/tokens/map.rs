@@ -54,6 +54,9 @@ impl<V> Default for TokenMap<V> {
 }
 
 impl<V> TokenMap<V> {
+    /// The most that a token takes beside its own bytes, in a table that has just doubled.
+    pub(super) const BYTES_PER_TOKEN: usize = 2 * (size_of::<(Key, V)>() + size_of::<usize>());
+
     /// An empty map with room for `tokens` tokens.
     pub fn with_capacity(tokens: usize) -> Self {
         Self { slots: HashTable::with_capacity(tokens), long_tokens: Strings::default() }

@@ -2,8 +2,10 @@
 
 mod map;
 mod partitioned;
+mod spill;
 mod token;
 
 pub use map::TokenMap;
-pub use partitioned::Partitioned;
+pub use partitioned::{Keyed, Partitioned};
+pub use spill::SpillFile;
 pub use token::{Token, for_each_element, for_each_entry};

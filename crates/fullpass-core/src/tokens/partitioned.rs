@@ -1,81 +1,264 @@
 //! Keyed state, cut by hash so that its parts merge, spill and shuffle on their own.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::spill::{Run, SpillFile};
 use super::{Token, TokenMap};
-use crate::Result;
+use crate::{Result, error};
 
 const PARTITIONS: usize = 32;
 
 /// Below this many tokens, handing partitions to other threads costs more than it saves.
 const PARALLEL_FROM: usize = 1 << 14;
 
+/// What a [`Partitioned`] holds for each token.
+pub trait Keyed: Serialize + DeserializeOwned + Send + Sync {
+    /// Takes in the same token's value over the rows that follow.
+    fn combine(&mut self, later: Self) -> Result<()>;
+}
+
+macro_rules! totals {
+    ($($number:ty),+) => {$(
+        impl Keyed for $number {
+            #[inline]
+            fn combine(&mut self, later: Self) -> Result<()> {
+                *self += later;
+                Ok(())
+            }
+        }
+    )+};
+}
+
+totals!(u64, f64);
+
 /// A [`TokenMap`] in a fixed number of parts. A token is in the same part of every such map.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Partitioned<V>(Box<[TokenMap<V>; PARTITIONS]>);
+pub struct Partitioned<V>(Box<[Part<V>; PARTITIONS]>);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Part<V> {
+    /// What was spilled, and the merges still to be done on it, in postfix order. Doing them in
+    /// that order gives floats the bits that they would have had without spilling.
+    spilled: Vec<Step>,
+    /// What has come since.
+    live: TokenMap<V>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Step {
+    Read { run: Run, tokens: usize },
+    Merge,
+}
 
 impl<V> Default for Partitioned<V> {
     fn default() -> Self {
-        Self(Box::default())
+        let part = |_| Part { spilled: Vec::new(), live: TokenMap::default() };
+        Self(Box::new(std::array::from_fn(part)))
     }
 }
 
-impl<V: Send + Sync> Partitioned<V> {
-    /// The value of `token`, which `absent` makes if there is none.
+impl<V: Keyed> Partitioned<V> {
+    /// The value of `token` since the last spill, which `absent` makes if there is none.
     #[inline]
     pub fn entry(&mut self, token: Token<'_>, absent: impl FnOnce() -> V) -> &mut V {
         // A table uses the lowest and highest bits of the hash, so take some from the middle.
-        self.0[(token.hash >> 40) as usize % PARTITIONS].entry(token, absent)
+        self.0[(token.hash >> 32) as usize % PARTITIONS].live.entry(token, absent)
     }
 
-    /// The number of tokens.
-    pub fn len(&self) -> usize {
-        self.0.iter().map(TokenMap::len).sum()
-    }
-
-    /// Whether there are no tokens.
+    /// Whether no token has been seen.
     pub fn is_empty(&self) -> bool {
-        self.len() == 0
+        self.0.iter().all(Part::is_empty)
     }
 
-    /// The parts.
-    pub fn parts(&self) -> &[TokenMap<V>] {
-        &*self.0
+    /// The number of values that are in memory.
+    pub fn live_count(&self) -> usize {
+        self.0.iter().map(|part| part.live.len()).sum()
     }
 
-    /// Hands over the parts.
-    pub fn into_parts(self) -> Vec<TokenMap<V>> {
-        (self.0 as Box<[_]>).into_vec()
+    /// The bytes in memory, not counting what the values point to.
+    pub fn memory(&self) -> usize {
+        let held = |part: &Part<V>| part.runs().map(|(run, _)| run.memory()).sum::<usize>();
+        self.0.iter().map(|part| part.live.memory() + held(part)).sum()
     }
 
-    /// Takes in `later`, calling `combine` on the two values of each token that both have.
-    pub fn merge(
-        &mut self,
-        later: Self,
-        combine: impl Fn(&mut V, V) -> Result<()> + Sync,
-    ) -> Result<()> {
-        let is_large = later.len() >= PARALLEL_FROM;
-        let merge_part = |(part, later): (&mut TokenMap<V>, TokenMap<V>)| {
-            if part.is_empty() {
-                *part = later;
-                return Ok(());
-            }
-            later.drain(|token, value| {
-                let mut value = Some(value);
-                let held = part.entry(token, || value.take().expect("taken at most once"));
-                value.map_or(Ok(()), |value| combine(held, value))
-            })
-        };
-        if is_large {
-            self.0.par_iter_mut().zip(later.into_parts()).try_for_each(merge_part)
+    /// Takes in the state of the rows that follow.
+    pub fn merge(&mut self, later: Self) -> Result<()> {
+        let merge = |(part, later): (&mut Part<V>, Part<V>)| part.merge(later);
+        if later.live_count() >= PARALLEL_FROM {
+            self.0.par_iter_mut().zip(*later.0).try_for_each(merge)
         } else {
-            self.0.iter_mut().zip(later.into_parts()).try_for_each(merge_part)
+            self.0.iter_mut().zip(*later.0).try_for_each(merge)
         }
     }
 
-    /// The bytes that the tables occupy, not counting what their values point to.
-    pub fn memory(&self) -> usize {
-        self.0.iter().map(TokenMap::memory).sum()
+    /// Moves everything to `file`.
+    pub fn spill(&mut self, file: &Arc<SpillFile>) -> Result<()> {
+        self.0.iter_mut().try_for_each(|part| {
+            part.freeze()?;
+            part.spilled.iter_mut().try_for_each(|step| match step {
+                Step::Read { run, .. } => run.move_to(file),
+                Step::Merge => Ok(()),
+            })
+        })
+    }
+
+    /// Hands every token's final value to `summarize`, a table at a time and in parallel, and
+    /// joins the summaries. How tokens fall into tables must not change the result.
+    pub fn reduce<T: Default + Send>(
+        self,
+        summarize: impl Fn(TokenMap<V>) -> Result<T> + Sync,
+        join: impl Fn(T, T) -> T + Sync,
+    ) -> Result<T> {
+        let of_part = |mut part: Part<V>| {
+            if part.spilled.is_empty() {
+                return summarize(part.live);
+            }
+            part.freeze()?;
+            let slices = part.slices();
+            (0..slices).try_fold(T::default(), |summary, slice| {
+                let table = part.replay(|token| (token.hash >> 37) % slices == slice)?;
+                Ok(join(summary, summarize(table)?))
+            })
+        };
+        self.0.into_par_iter().map(of_part).try_reduce(T::default, |a, b| Ok(join(a, b)))
+    }
+}
+
+impl<V: Keyed> Part<V> {
+    fn is_empty(&self) -> bool {
+        self.live.is_empty() && self.spilled.is_empty()
+    }
+
+    fn runs(&self) -> impl Iterator<Item = (&Run, usize)> {
+        self.spilled.iter().filter_map(|step| match step {
+            Step::Read { run, tokens } => Some((run, *tokens)),
+            Step::Merge => None,
+        })
+    }
+
+    fn merge(&mut self, mut later: Self) -> Result<()> {
+        if self.is_empty() {
+            *self = later;
+        } else if self.spilled.is_empty() && later.spilled.is_empty() {
+            later.live.drain(|token, value| absorb(&mut self.live, token, value))?;
+        } else if !later.is_empty() {
+            self.freeze()?;
+            later.freeze()?;
+            self.spilled.append(&mut later.spilled);
+            self.spilled.push(Step::Merge);
+        }
+        Ok(())
+    }
+
+    /// Turns the live table into a run, which is far smaller.
+    fn freeze(&mut self) -> Result<()> {
+        let live = std::mem::take(&mut self.live);
+        if !live.is_empty() {
+            let bytes =
+                live.iter().try_fold(Vec::new(), |bytes, entry| postcard::to_extend(&entry, bytes));
+            let run = Run::Held(bytes.map_err(|cause| error!(Internal, "cannot spill: {cause}"))?);
+            let merge = (!self.spilled.is_empty()).then_some(Step::Merge);
+            self.spilled.push(Step::Read { run, tokens: live.len() });
+            self.spilled.extend(merge);
+        }
+        Ok(())
+    }
+
+    /// Into how many slices the part must be cut for each to fit in a thread's allowance.
+    fn slices(&self) -> u64 {
+        let allowance = self.runs().find_map(|(run, _)| match run {
+            Run::OnDisk(file, _) => Some(file.allowance),
+            Run::Held(_) => None,
+        });
+        let memory =
+            |(run, tokens): (&Run, usize)| run.len() + tokens * TokenMap::<V>::BYTES_PER_TOKEN;
+        let at_most: usize = self.runs().map(memory).sum();
+        allowance.map_or(1, |allowance| at_most.div_ceil(allowance).max(1)) as u64
+    }
+
+    /// Does the merges that were put off, on the tokens that are `wanted`.
+    fn replay(&self, wanted: impl Fn(Token<'_>) -> bool) -> Result<TokenMap<V>> {
+        let damaged = || error!(Data, "an analyzer's spilled state is damaged");
+        let (mut tables, mut steps) = (Vec::<TokenMap<V>>::new(), self.spilled.iter().peekable());
+        while let Some(step) = steps.next() {
+            let Step::Read { run, .. } = step else {
+                let (later, table) = tables.pop().zip(tables.last_mut()).ok_or_else(damaged)?;
+                later.drain(|token, value| absorb(table, token, value))?;
+                continue;
+            };
+            // A run that is merged at once needs no table of its own.
+            if steps.next_if(|next| matches!(next, Step::Merge)).is_none() {
+                tables.push(TokenMap::default());
+            }
+            let (table, bytes) = (tables.last_mut().ok_or_else(damaged)?, run.bytes()?);
+            let mut rest = &*bytes;
+            while !rest.is_empty() {
+                let ((token, value), after) =
+                    postcard::take_from_bytes(rest).map_err(|_| damaged())?;
+                let token = Token::new(token);
+                if wanted(token) {
+                    absorb(table, token, value)?;
+                }
+                rest = after;
+            }
+        }
+        tables.pop().filter(|_| tables.is_empty()).ok_or_else(damaged)
+    }
+}
+
+#[inline]
+fn absorb<V: Keyed>(table: &mut TokenMap<V>, token: Token<'_>, value: V) -> Result<()> {
+    let mut value = Some(value);
+    let held = table.entry(token, || value.take().expect("taken at most once"));
+    value.map_or(Ok(()), |value| held.combine(value))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    /// Adds weights whose sum depends on its order, in a tree, spilling where `spills` has a bit.
+    fn tree(rows: std::ops::Range<u32>, spills: u64, file: &Arc<SpillFile>) -> Partitioned<f64> {
+        let (mut state, middle) = (Partitioned::default(), rows.start.midpoint(rows.end));
+        if rows.len() <= 300 {
+            for row in rows {
+                let token = format!("{:0width$}", row % 211, width = row as usize % 2 * 20);
+                *state.entry(Token::new(token.as_bytes()), || 0.0) += 1.0 / f64::from(row + 1);
+            }
+        } else {
+            state = tree(rows.start..middle, spills.rotate_right(1), file);
+            state.merge(tree(middle..rows.end, spills.rotate_right(7), file)).unwrap();
+        }
+        if spills & 1 == 1 {
+            state.spill(file).unwrap();
+            assert_eq!(state.live_count(), 0);
+        }
+        state
+    }
+
+    fn totals(state: Partitioned<f64>) -> BTreeMap<Vec<u8>, u64> {
+        let bits = |(token, total): (&[u8], &f64)| (token.to_vec(), total.to_bits());
+        let summarize = |table: TokenMap<f64>| Ok(table.iter().map(bits).collect::<Vec<_>>());
+        let all = state.reduce(summarize, |a, b| [a, b].concat()).unwrap();
+        assert_eq!(all.len(), 2 * 211);
+        all.into_iter().collect()
+    }
+
+    #[test]
+    fn spilling_changes_no_bit() {
+        let file = SpillFile::new(std::env::temp_dir(), 1000);
+        let expected = totals(tree(0..4000, 0, &file));
+        for spills in [1, u64::MAX, 0x9e37_79b9_7f4a_7c15, 0x1234_5678_9abc_def0] {
+            let state = tree(0..4000, spills, &file);
+            let copy = postcard::from_bytes(&postcard::to_stdvec(&state).unwrap()).unwrap();
+            assert_eq!(totals(state), expected);
+            assert_eq!(totals(copy), expected);
+        }
     }
 }

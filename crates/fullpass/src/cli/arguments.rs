@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser};
 use fullpass_core::Result;
-use fullpass_engine::{Dataset, Destination, Format, Split};
+use fullpass_engine::{Dataset, Destination, Format, MemoryLimit, Split};
 
 /// Feature preprocessing that is fitted over a whole dataset, and applied identically in training
 /// and serving.
@@ -105,6 +105,9 @@ pub struct Resources {
     /// How many threads to use; it changes no result [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<NonZeroUsize>,
+    /// The memory that data may take, such as 512MB; it changes no result [default: half of all]
+    #[arg(long, value_name = "SIZE")]
+    pub memory_limit: Option<MemoryLimit>,
 }
 
 impl OutputFlags {

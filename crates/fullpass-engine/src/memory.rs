@@ -1,0 +1,107 @@
+//! The memory limit, and how it is shared out.
+
+use std::fmt;
+use std::str::FromStr;
+
+use fullpass_core::{Error, Result, bail, error};
+use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+
+const MEBIBYTE: usize = 1 << 20;
+
+/// Keeping more decoded rows than this saves a small share of a job that large.
+const MOST_KEPT: usize = 512 * MEBIBYTE;
+
+/// The memory that a job's data may take. It changes no result: a job that would need more works
+/// on fewer pieces at once, parses its input again, and spills its vocabularies to disk.
+///
+/// It parses from text such as `512MB` or `1.5GiB`, where every unit is a power of 1,024.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MemoryLimit(usize);
+
+impl MemoryLimit {
+    /// A limit of this many bytes.
+    pub fn new(bytes: usize) -> Self {
+        Self(bytes)
+    }
+
+    pub(crate) fn bytes(self) -> usize {
+        self.0
+    }
+
+    /// The share for decoded rows that are kept between passes.
+    pub(crate) fn for_kept_rows(self) -> usize {
+        (self.0 / 8).min(MOST_KEPT)
+    }
+
+    /// The share for analyzers' states. A hash table may double before it is seen to be too large.
+    pub(crate) fn for_states(self) -> usize {
+        self.0 / 4
+    }
+
+    /// The share for the pieces being worked on, of what `constants` bytes of fitted values leave.
+    pub(crate) fn for_pieces(self, constants: usize) -> usize {
+        self.0.saturating_sub(constants) / 2
+    }
+
+    /// Fails if `what` takes more than the whole limit.
+    pub(crate) fn check(self, what: &str, bytes: usize) -> Result<()> {
+        if bytes > self.0 {
+            let (taken, needed) = (Self(bytes), Self(bytes.saturating_mul(2)));
+            bail!(
+                Usage,
+                "the memory limit of {self} is too small: {what} take {taken}; \
+                 raise --memory-limit to {needed} or more"
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Half of what the machine has, or of what the process's container allows.
+impl Default for MemoryLimit {
+    fn default() -> Self {
+        let ram = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
+        let system = System::new_with_specifics(ram);
+        let total = system.cgroup_limits().map_or(system.total_memory(), |cgroup| cgroup.total_memory);
+        // A system that does not say gets no limit.
+        Self(usize::try_from(total / 2).ok().filter(|&bytes| bytes > 0).unwrap_or(usize::MAX))
+    }
+}
+
+impl FromStr for MemoryLimit {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let number = text.trim_end().trim_end_matches(char::is_alphabetic);
+        let unit = text[number.len()..].trim_end().to_uppercase();
+        let unit = unit.strip_suffix("IB").or(unit.strip_suffix('B')).unwrap_or(&unit);
+        let power = ["", "K", "M", "G", "T"].iter().position(|&known| known == unit);
+        let number = number.trim().parse::<f64>().ok().filter(|&number| number > 0.0);
+        let bytes = number.zip(power).map(|(number, power)| number * 1024_f64.powi(power as i32));
+        bytes.map(|bytes| Self(bytes as usize)).ok_or_else(|| error!(Usage, "'{text}' is not a size such as 512MB or 4GB"))
+    }
+}
+
+impl fmt::Display for MemoryLimit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            bytes @ ..MEBIBYTE => write!(f, "{}KB", bytes.div_ceil(1024)),
+            bytes => write!(f, "{}MB", bytes.div_ceil(MEBIBYTE)),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_sizes_as_people_write_them() {
+        for text in ["1536MB", "1.5GiB", " 1.5 gb ", "1536m", "1610612736"] {
+            assert_eq!(text.parse::<MemoryLimit>().unwrap().bytes(), 1536 * MEBIBYTE, "{text}");
+        }
+        for text in ["", "GB", "-1MB", "0", "12 parsecs", "1,5GB"] {
+            assert!(text.parse::<MemoryLimit>().is_err(), "{text}");
+        }
+    }
+}
