@@ -7,7 +7,7 @@ from fullpass._dataset import open_source
 from fullpass._explanation import Explanation
 from fullpass._fitted import FittedTransform
 from fullpass._loading import tracer_for
-from fullpass._sources import PathLike, SchemaLike, Source, to_schema
+from fullpass._sources import PathLike, SchemaLike, Source, resources, to_schema
 from fullpass._tracer import PreprocessingFn
 
 
@@ -17,6 +17,7 @@ def analyze(
     *,
     schema: SchemaLike = None,
     threads: int | None = None,
+    memory_limit: int | str | None = None,
     custom_config: object = None,
 ) -> FittedTransform:
     """Fits a preprocessing function on a whole dataset.
@@ -29,6 +30,8 @@ def analyze(
         schema: The path of a `schema.pbtxt`, or a dict such as `{"fare": "float32?"}`. By
             default the types are inferred, and every column is optional.
         threads: How many threads to use. It changes no result. By default, one for each core.
+        memory_limit: The memory that data may take, in bytes or as in `"512MB"`. It changes no
+            result. By default, half of what the machine or its container allows.
         custom_config: Passed to a function that has a parameter of this name.
 
     Example:
@@ -40,7 +43,8 @@ def analyze(
         {'fare': 0.25}
     """
     tracer = tracer_for(preprocessing_fn, custom_config)
-    return FittedTransform(_native.analyze(tracer, *open_source(data, schema), threads))
+    allowed = resources(threads, memory_limit)
+    return FittedTransform(_native.analyze(tracer, *open_source(data, schema), allowed))
 
 
 def explain(

@@ -7,7 +7,7 @@ from typing import Any
 
 from fullpass import _native, _sources
 from fullpass._errors import UsageError
-from fullpass._sources import PathLike, SchemaLike, Source
+from fullpass._sources import PathLike, Resources, SchemaLike, Source
 from fullpass._tracer import Tracer
 
 
@@ -25,13 +25,13 @@ class Dataset:
         schema: _native.Schema | None = None,
         columns: Sequence[str] | None = None,
         transform: _native.Fitted | None = None,
-        threads: int | None = None,
+        resources: Resources = (None, None),
     ) -> None:
         self._data = data
         self._schema = schema
         self._columns = columns
         self._transform = transform
-        self._threads = threads
+        self._resources = resources
 
     def to_arrow(self) -> Any:
         """All the rows, as a `pyarrow.Table`."""
@@ -64,21 +64,21 @@ class Dataset:
             split=split,
             format=format,
             overwrite=overwrite,
-            threads=self._threads,
+            resources=self._resources,
         )
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._program().stream(self._data, self._threads).__arrow_c_stream__()
+        return self._program().stream(self._data, self._resources).__arrow_c_stream__()
 
     def _collect(self) -> Any:
-        return self._program().transform_data(self._data, self._threads)
+        return self._program().transform_data(self._data, self._resources)
 
     def _program(self) -> _native.Fitted:
         """The transform that gives the rows. Plain reading is one that passes its inputs on."""
         if self._transform is not None:
             return self._transform
         tracer = Tracer(self._select, tf_style=False)
-        return _native.analyze(tracer, self._data, self._schema, self._threads)
+        return _native.analyze(tracer, self._data, self._schema, self._resources)
 
     def _select(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
         return {name: inputs[name] for name in self._columns or inputs}

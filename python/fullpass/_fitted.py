@@ -22,7 +22,9 @@ class FittedTransform:
     def __init__(self, native: _native.Fitted) -> None:
         self._native = native
 
-    def transform(self, data: Source, *, threads: int | None = None) -> Any:
+    def transform(
+        self, data: Source, *, threads: int | None = None, memory_limit: int | str | None = None
+    ) -> Any:
         """Transforms any data that `analyze` takes, and returns the same kind.
 
         Files give a `Dataset`, which does the work when it is read or written.
@@ -31,12 +33,13 @@ class FittedTransform:
             import pyarrow
 
             return pyarrow.record_batch(self._native.transform_batch(data))
+        allowed = _sources.resources(threads, memory_limit)
         if isinstance(data, Dataset) or _sources.patterns(data):
-            return Dataset(open_source(data, None)[0], transform=self._native, threads=threads)
+            return Dataset(open_source(data, None)[0], transform=self._native, resources=allowed)
         if isinstance(data, list | tuple):
             return self._native.transform_rows(data)
         table = _sources.to_arrow(data, self.inputs)
-        return _sources.like(self._native.transform_table(table, threads), data)
+        return _sources.like(self._native.transform_table(table, allowed), data)
 
     def transform_row(self, row: Mapping[str, Any]) -> dict[str, Any]:
         """Transforms one dict of plain values into another.

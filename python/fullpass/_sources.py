@@ -21,6 +21,15 @@ Source: TypeAlias = Any
 SchemaLike: TypeAlias = Any
 
 
+#: The number of threads, and the memory limit as text. `None` is the default of either.
+Resources: TypeAlias = tuple[int | None, str | None]
+
+
+def resources(threads: int | None, memory_limit: int | str | None) -> Resources:
+    """What a job may use, in the form that the extension takes."""
+    return threads, None if memory_limit is None else str(memory_limit)
+
+
 def is_instance(value: object, library: str, *classes: str) -> bool:
     """`isinstance` for an optional library: a value cannot be of one that is not imported."""
     module = sys.modules.get(library)

@@ -6,7 +6,9 @@ use std::sync::Mutex;
 
 use fullpass_core::graph::Merging;
 use fullpass_core::plan::{Analyzed, Fit, Pass, PlannedAnalyzer};
-use fullpass_core::{FittedTransform, Pipeline, Program, RawSchema, Result, Tensor, bail, catch_panic};
+use fullpass_core::{
+    FittedTransform, Pipeline, Program, RawSchema, Result, Tensor, bail, catch_panic,
+};
 use fullpass_io::{Pieces, Schema};
 use rayon::prelude::*;
 
@@ -75,7 +77,8 @@ impl Engine {
         let budget = StateBudget::new(self.memory_limit, self.pool.current_num_threads());
         let (exact, ordered): (Vec<_>, Vec<_>) =
             pass.analyzers.iter().partition(|analyzer| analyzer.merging() == Merging::Exact);
-        let first_state = |analyzer| Ok((analyzer, Mutex::new(vec![State::new(analyzer, &budget)?])));
+        let first_state =
+            |analyzer| Ok((analyzer, Mutex::new(vec![State::new(analyzer, &budget)?])));
         let exact = exact.into_iter().map(first_state).collect::<Result<_>>()?;
         let (program, first) = (&pass.program, files.start);
         let scan = FitScan { program, exact, ordered, budget: &budget, reading, first, afterwards };

@@ -42,7 +42,12 @@ impl Engine {
     ) -> Result<T> {
         let trace = |schema: &Schema| function.trace(&Inputs::of(schema));
         let run = |schema: &Schema, pipeline: Pipeline, is_guess| {
-            let reading = Reading::new(&data.inputs, pipeline.inputs(), is_guess, self.memory_limit.for_kept_rows());
+            let reading = Reading::new(
+                &data.inputs,
+                pipeline.inputs(),
+                is_guess,
+                self.memory_limit.for_kept_rows(),
+            );
             attempt(schema, pipeline, &reading)
         };
         let run_with = |schema: &Schema| run(schema, trace(schema)?, false);

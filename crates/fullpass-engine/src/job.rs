@@ -147,8 +147,7 @@ impl Engine {
         let splits: Vec<&Split> = splits.iter().collect();
         let data = Dataset::chain(splits.iter().map(|split| &split.data));
         destination.check(&splits, &data)?;
-        let (staging, reading) =
-            (Staging::new(&destination.folder)?, Reading::once(&data.inputs));
+        let (staging, reading) = (Staging::new(&destination.folder)?, Reading::once(&data.inputs));
         let report =
             self.write_output(transform.clone(), &splits, &reading, destination, &staging)?;
         staging.commit(destination.overwrite).map(|()| report)

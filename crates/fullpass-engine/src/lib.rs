@@ -49,7 +49,11 @@ impl Engine {
             .thread_name(|index| format!("fullpass-{index}"))
             .build()
             .map_err(|cause| error!(Usage, "cannot start the threads: {cause}"))?;
-        Ok(Self { pool: Arc::new(pool), memory_limit: MemoryLimit::default(), monitor: Arc::new(monitor::Silent) })
+        Ok(Self {
+            pool: Arc::new(pool),
+            memory_limit: MemoryLimit::default(),
+            monitor: Arc::new(monitor::Silent),
+        })
     }
 
     /// The same engine, within another limit.

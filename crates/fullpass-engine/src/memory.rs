@@ -62,7 +62,8 @@ impl Default for MemoryLimit {
     fn default() -> Self {
         let ram = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
         let system = System::new_with_specifics(ram);
-        let total = system.cgroup_limits().map_or(system.total_memory(), |cgroup| cgroup.total_memory);
+        let total =
+            system.cgroup_limits().map_or(system.total_memory(), |cgroup| cgroup.total_memory);
         // A system that does not say gets no limit.
         Self(usize::try_from(total / 2).ok().filter(|&bytes| bytes > 0).unwrap_or(usize::MAX))
     }
@@ -78,7 +79,9 @@ impl FromStr for MemoryLimit {
         let power = ["", "K", "M", "G", "T"].iter().position(|&known| known == unit);
         let number = number.trim().parse::<f64>().ok().filter(|&number| number > 0.0);
         let bytes = number.zip(power).map(|(number, power)| number * 1024_f64.powi(power as i32));
-        bytes.map(|bytes| Self(bytes as usize)).ok_or_else(|| error!(Usage, "'{text}' is not a size such as 512MB or 4GB"))
+        bytes
+            .map(|bytes| Self(bytes as usize))
+            .ok_or_else(|| error!(Usage, "'{text}' is not a size such as 512MB or 4GB"))
     }
 }
 

@@ -34,7 +34,11 @@ impl Rows {
         };
         let mut workspace = Workspace::default();
         let item = take(&program.run(&mut workspace, self.count(), column)?.collect::<Vec<_>>())?;
-        Ok(Processed { item, rows: self.count() as u64, memory: self.batch.memory() + workspace.memory() })
+        Ok(Processed {
+            item,
+            rows: self.count() as u64,
+            memory: self.batch.memory() + workspace.memory(),
+        })
     }
 }
 
@@ -70,7 +74,12 @@ impl<'a> Reading<'a> {
     }
 
     /// Keeps up to `room` bytes of decoded rows between passes.
-    pub fn new(inputs: &'a [Arc<dyn Input>], all_fields: Vec<Field>, is_guess: bool, room: usize) -> Self {
+    pub fn new(
+        inputs: &'a [Arc<dyn Input>],
+        all_fields: Vec<Field>,
+        is_guess: bool,
+        room: usize,
+    ) -> Self {
         let kept = inputs.iter().map(|_| Arc::new(Mutex::new(Kept::Unread))).collect();
         Self { inputs, all_fields: all_fields.into(), is_guess, kept, room: Arc::new(room.into()) }
     }

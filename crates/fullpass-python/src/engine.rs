@@ -53,14 +53,23 @@ impl Host for Interpreter {
     }
 }
 
-/// An engine that shows progress, warns through `warnings`, and stops on Ctrl-C.
-pub fn engine(threads: Option<i64>) -> Result<Engine> {
-    let positive = |count: i64| {
-        let threads = usize::try_from(count).ok().and_then(NonZeroUsize::new);
-        threads.ok_or_else(|| error!(Usage, "threads must be at least 1, not {count}"))
-    };
-    Ok(Engine::new(threads.map(positive).transpose()?)?
-        .with_monitor(ProgressBar::around(Interpreter)))
+/// The number of threads and the memory limit, as in `fullpass._sources.Resources`.
+#[derive(FromPyObject)]
+pub struct Resources(Option<i64>, Option<String>);
+
+impl Resources {
+    /// An engine that shows progress, warns through `warnings`, and stops on Ctrl-C.
+    pub fn engine(self) -> Result<Engine> {
+        let positive = |count: i64| {
+            let threads = usize::try_from(count).ok().and_then(NonZeroUsize::new);
+            threads.ok_or_else(|| error!(Usage, "threads must be at least 1, not {count}"))
+        };
+        let mut engine = Engine::new(self.0.map(positive).transpose()?)?;
+        if let Some(limit) = self.1 {
+            engine = engine.with_memory_limit(limit.parse()?);
+        }
+        Ok(engine.with_monitor(ProgressBar::around(Interpreter)))
+    }
 }
 
 /// Runs `work` while other Python threads go on, and raises its error.
@@ -74,11 +83,11 @@ pub fn analyze(
     tracer: Bound<'_, PyAny>,
     data: &PyData,
     schema: Option<&PySchema>,
-    threads: Option<i64>,
+    resources: Resources,
 ) -> PyResult<PyFitted> {
     let (py, function) = (tracer.py(), Tracer::new(tracer)?);
     let schema = schema.map(|schema| &schema.0);
-    let fitted = detached(py, || engine(threads)?.analyze(&function, &data.0, schema))?;
+    let fitted = detached(py, || resources.engine()?.analyze(&function, &data.0, schema))?;
     Ok(PyFitted::new(py, fitted))
 }
 

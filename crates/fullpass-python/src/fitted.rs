@@ -13,7 +13,7 @@ use pyo3_arrow::input::AnyRecordBatch;
 use pyo3_arrow::{PyRecordBatch, PyRecordBatchReader, PyTable};
 
 use crate::data::{PyData, entries};
-use crate::engine::{detached, engine};
+use crate::engine::{Resources, detached};
 use crate::error::raising;
 use crate::tracer::Tracer;
 use crate::value::{from_python, to_python};
@@ -49,9 +49,9 @@ impl PyFitted {
         Ok(filled.map(|()| answer))
     }
 
-    fn collect(&self, py: Python<'_>, data: &Dataset, threads: Option<i64>) -> PyResult<PyTable> {
+    fn collect(&self, py: Python<'_>, data: &Dataset, resources: Resources) -> PyResult<PyTable> {
         let (schema, batches) = detached(py, || {
-            let stream = engine(threads)?.stream(&self.transform, data);
+            let stream = resources.engine()?.stream(&self.transform, data);
             Ok((stream.schema(), stream.collect::<Result<_>>()?))
         })?;
         PyTable::try_new(batches, schema)
@@ -104,14 +104,16 @@ impl PyFitted {
         &self,
         py: Python<'_>,
         table: AnyRecordBatch,
-        threads: Option<i64>,
+        resources: Resources,
     ) -> PyResult<PyTable> {
         match table.into_table()?.into_inner() {
             (batches, _) if batches.len() == 1 && batches[0].num_rows() <= SMALL_BATCH => {
                 let batch = detached(py, || transform_batch(&self.transform, &batches[0]))?;
                 PyTable::try_new(vec![batch.clone()], batch.schema())
             }
-            (batches, schema) => self.collect(py, &Dataset::from_batches(schema, batches), threads),
+            (batches, schema) => {
+                self.collect(py, &Dataset::from_batches(schema, batches), resources)
+            }
         }
     }
 
@@ -119,22 +121,22 @@ impl PyFitted {
         &self,
         py: Python<'_>,
         data: &PyData,
-        threads: Option<i64>,
+        resources: Resources,
     ) -> PyResult<PyTable> {
-        self.collect(py, &data.0, threads)
+        self.collect(py, &data.0, resources)
     }
 
     fn stream(
         &self,
         py: Python<'_>,
         data: &PyData,
-        threads: Option<i64>,
+        resources: Resources,
     ) -> PyResult<PyRecordBatchReader> {
-        let stream = detached(py, || Ok(engine(threads)?.stream(&self.transform, &data.0)))?;
+        let stream = detached(py, || Ok(resources.engine()?.stream(&self.transform, &data.0)))?;
         Ok(PyRecordBatchReader::new(Box::new(Reader(stream))))
     }
 
-    #[pyo3(signature = (data, folder, *, split, format, overwrite, threads))]
+    #[pyo3(signature = (data, folder, *, split, format, overwrite, resources))]
     fn write(
         &self,
         data: Bound<'_, PyData>,
@@ -142,14 +144,15 @@ impl PyFitted {
         split: &str,
         format: Option<&str>,
         overwrite: bool,
-        threads: Option<i64>,
+        resources: Resources,
     ) -> PyResult<()> {
         let dataset = data.get().0.clone();
         detached(data.py(), || {
             let mut destination = Destination::new(folder);
             (destination.format, destination.overwrite) =
                 (format.map(str::parse).transpose()?, overwrite);
-            engine(threads)?
+            resources
+                .engine()?
                 .transform(&self.transform, &[Split::new(split, dataset)?], &destination)
                 .map(drop)
         })

@@ -117,7 +117,8 @@ fn tell(text: &str) {
 }
 
 fn engine(resources: &Resources, host: &Arc<dyn Host>) -> Result<Engine> {
-    let engine = Engine::new(resources.threads)?.with_memory_limit(resources.memory_limit.unwrap_or_default());
+    let engine = Engine::new(resources.threads)?
+        .with_memory_limit(resources.memory_limit.unwrap_or_default());
     Ok(engine.with_monitor(ProgressBar::around(Console(host.clone()))))
 }
 
