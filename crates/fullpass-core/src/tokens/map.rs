@@ -105,10 +105,11 @@ impl<V> TokenMap<V> {
         self.slots.iter().map(|(key, value)| (key.bytes(&self.long_tokens), value))
     }
 
-    /// Hands over every token and its value, in no particular order, until `take` fails.
-    pub fn drain<E>(self, mut take: impl FnMut(Token<'_>, V) -> Result<(), E>) -> Result<(), E> {
-        let mut slots = self.slots.into_iter();
-        slots.try_for_each(|(key, value)| take(Token::new(key.bytes(&self.long_tokens)), value))
+    /// Hands over every token and its value, in no particular order.
+    pub fn drain(self, mut take: impl FnMut(Token<'_>, V)) {
+        for (key, value) in self.slots {
+            take(Token::new(key.bytes(&self.long_tokens)), value);
+        }
     }
 
     /// The bytes that the table occupies, not counting what its values point to.

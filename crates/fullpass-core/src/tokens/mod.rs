@@ -6,6 +6,6 @@ mod spill;
 mod token;
 
 pub use map::TokenMap;
-pub use partitioned::{Keyed, Partitioned};
+pub use partitioned::{Combine, Partitioned};
 pub use spill::SpillFile;
 pub use token::{Token, for_each_element, for_each_entry};

@@ -15,25 +15,8 @@ const PARTITIONS: usize = 32;
 /// Below this many tokens, handing partitions to other threads costs more than it saves.
 const PARALLEL_FROM: usize = 1 << 14;
 
-/// What a [`Partitioned`] holds for each token.
-pub trait Keyed: Serialize + DeserializeOwned + Send + Sync {
-    /// Takes in the same token's value over the rows that follow.
-    fn combine(&mut self, later: Self) -> Result<()>;
-}
-
-macro_rules! totals {
-    ($($number:ty),+) => {$(
-        impl Keyed for $number {
-            #[inline]
-            fn combine(&mut self, later: Self) -> Result<()> {
-                *self += later;
-                Ok(())
-            }
-        }
-    )+};
-}
-
-totals!(u64, f64);
+/// Adds to a token's value the same token's value over the rows that follow.
+pub type Combine<'a, V> = &'a (dyn Fn(&mut V, V) + Sync);
 
 /// A [`TokenMap`] in a fixed number of parts. A token is in the same part of every such map.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -61,7 +44,7 @@ impl<V> Default for Partitioned<V> {
     }
 }
 
-impl<V: Keyed> Partitioned<V> {
+impl<V: Serialize + DeserializeOwned + Send + Sync> Partitioned<V> {
     /// The value of `token` since the last spill, which `absent` makes if there is none.
     #[inline]
     pub fn entry(&mut self, token: Token<'_>, absent: impl FnOnce() -> V) -> &mut V {
@@ -79,6 +62,11 @@ impl<V: Keyed> Partitioned<V> {
         self.0.iter().map(|part| part.live.len()).sum()
     }
 
+    /// The values that are in memory.
+    pub fn live_values(&self) -> impl Iterator<Item = &V> {
+        self.0.iter().flat_map(|part| part.live.iter()).map(|(_, value)| value)
+    }
+
     /// The bytes in memory, not counting what the values point to.
     pub fn memory(&self) -> usize {
         let held = |part: &Part<V>| part.runs().map(|(run, _)| run.memory()).sum::<usize>();
@@ -86,8 +74,8 @@ impl<V: Keyed> Partitioned<V> {
     }
 
     /// Takes in the state of the rows that follow.
-    pub fn merge(&mut self, later: Self) -> Result<()> {
-        let merge = |(part, later): (&mut Part<V>, Part<V>)| part.merge(later);
+    pub fn merge(&mut self, later: Self, combine: Combine<'_, V>) -> Result<()> {
+        let merge = |(part, later): (&mut Part<V>, Part<V>)| part.merge(later, combine);
         if later.live_count() >= PARALLEL_FROM {
             self.0.par_iter_mut().zip(*later.0).try_for_each(merge)
         } else {
@@ -110,6 +98,7 @@ impl<V: Keyed> Partitioned<V> {
     /// joins the summaries. How tokens fall into tables must not change the result.
     pub fn reduce<T: Default + Send>(
         self,
+        combine: Combine<'_, V>,
         summarize: impl Fn(TokenMap<V>) -> Result<T> + Sync,
         join: impl Fn(T, T) -> T + Sync,
     ) -> Result<T> {
@@ -120,7 +109,7 @@ impl<V: Keyed> Partitioned<V> {
             part.freeze()?;
             let slices = part.slices();
             (0..slices).try_fold(T::default(), |summary, slice| {
-                let table = part.replay(|token| (token.hash >> 37) % slices == slice)?;
+                let table = part.replay(|token| (token.hash >> 37) % slices == slice, combine)?;
                 Ok(join(summary, summarize(table)?))
             })
         };
@@ -128,7 +117,7 @@ impl<V: Keyed> Partitioned<V> {
     }
 }
 
-impl<V: Keyed> Part<V> {
+impl<V: Serialize + DeserializeOwned + Send + Sync> Part<V> {
     fn is_empty(&self) -> bool {
         self.live.is_empty() && self.spilled.is_empty()
     }
@@ -140,11 +129,11 @@ impl<V: Keyed> Part<V> {
         })
     }
 
-    fn merge(&mut self, mut later: Self) -> Result<()> {
+    fn merge(&mut self, mut later: Self, combine: Combine<'_, V>) -> Result<()> {
         if self.is_empty() {
             *self = later;
         } else if self.spilled.is_empty() && later.spilled.is_empty() {
-            later.live.drain(|token, value| absorb(&mut self.live, token, value))?;
+            later.live.drain(|token, value| absorb(&mut self.live, token, value, combine));
         } else if !later.is_empty() {
             self.freeze()?;
             later.freeze()?;
@@ -181,13 +170,13 @@ impl<V: Keyed> Part<V> {
     }
 
     /// Does the merges that were put off, on the tokens that are `wanted`.
-    fn replay(&self, wanted: impl Fn(Token<'_>) -> bool) -> Result<TokenMap<V>> {
+    fn replay(&self, wanted: impl Fn(Token<'_>) -> bool, combine: Combine<'_, V>) -> Result<TokenMap<V>> {
         let damaged = || error!(Data, "an analyzer's spilled state is damaged");
         let (mut tables, mut steps) = (Vec::<TokenMap<V>>::new(), self.spilled.iter().peekable());
         while let Some(step) = steps.next() {
             let Step::Read { run, .. } = step else {
                 let (later, table) = tables.pop().zip(tables.last_mut()).ok_or_else(damaged)?;
-                later.drain(|token, value| absorb(table, token, value))?;
+                later.drain(|token, value| absorb(table, token, value, combine));
                 continue;
             };
             // A run that is merged at once needs no table of its own.
@@ -201,7 +190,7 @@ impl<V: Keyed> Part<V> {
                     postcard::take_from_bytes(rest).map_err(|_| damaged())?;
                 let token = Token::new(token);
                 if wanted(token) {
-                    absorb(table, token, value)?;
+                    absorb(table, token, value, combine);
                 }
                 rest = after;
             }
@@ -211,10 +200,12 @@ impl<V: Keyed> Part<V> {
 }
 
 #[inline]
-fn absorb<V: Keyed>(table: &mut TokenMap<V>, token: Token<'_>, value: V) -> Result<()> {
+fn absorb<V>(table: &mut TokenMap<V>, token: Token<'_>, value: V, combine: Combine<'_, V>) {
     let mut value = Some(value);
     let held = table.entry(token, || value.take().expect("taken at most once"));
-    value.map_or(Ok(()), |value| held.combine(value))
+    if let Some(value) = value {
+        combine(held, value);
+    }
 }
 
 #[cfg(test)]
@@ -222,6 +213,10 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
+
+    fn add(total: &mut f64, later: f64) {
+        *total += later;
+    }
 
     /// Adds weights whose sum depends on its order, in a tree, spilling where `spills` has a bit.
     fn tree(rows: std::ops::Range<u32>, spills: u64, file: &Arc<SpillFile>) -> Partitioned<f64> {
@@ -233,7 +228,7 @@ mod tests {
             }
         } else {
             state = tree(rows.start..middle, spills.rotate_right(1), file);
-            state.merge(tree(middle..rows.end, spills.rotate_right(7), file)).unwrap();
+            state.merge(tree(middle..rows.end, spills.rotate_right(7), file), &add).unwrap();
         }
         if spills & 1 == 1 {
             state.spill(file).unwrap();
@@ -245,7 +240,7 @@ mod tests {
     fn totals(state: Partitioned<f64>) -> BTreeMap<Vec<u8>, u64> {
         let bits = |(token, total): (&[u8], &f64)| (token.to_vec(), total.to_bits());
         let summarize = |table: TokenMap<f64>| Ok(table.iter().map(bits).collect::<Vec<_>>());
-        let all = state.reduce(summarize, |a, b| [a, b].concat()).unwrap();
+        let all = state.reduce(&add, summarize, |a, b| [a, b].concat()).unwrap();
         assert_eq!(all.len(), 2 * 211);
         all.into_iter().collect()
     }
