@@ -170,7 +170,11 @@ impl<V: Serialize + DeserializeOwned + Send + Sync> Part<V> {
     }
 
     /// Does the merges that were put off, on the tokens that are `wanted`.
-    fn replay(&self, wanted: impl Fn(Token<'_>) -> bool, combine: Combine<'_, V>) -> Result<TokenMap<V>> {
+    fn replay(
+        &self,
+        wanted: impl Fn(Token<'_>) -> bool,
+        combine: Combine<'_, V>,
+    ) -> Result<TokenMap<V>> {
         let damaged = || error!(Data, "an analyzer's spilled state is damaged");
         let (mut tables, mut steps) = (Vec::<TokenMap<V>>::new(), self.spilled.iter().peekable());
         while let Some(step) = steps.next() {

@@ -95,7 +95,7 @@ impl Message {
                 Content::Word(word) => writeln!(f, ": {word}")?,
                 Content::Bytes(bytes) => {
                     f.write_str(": \"")?;
-                    bytes.iter().try_for_each(|&byte| write_escaped(f, byte))?;
+                    write_escaped(f, bytes)?;
                     f.write_str("\"\n")?;
                 }
                 Content::Message(inner) => {
@@ -109,12 +109,17 @@ impl Message {
     }
 }
 
-fn write_escaped(f: &mut fmt::Formatter<'_>, byte: u8) -> fmt::Result {
-    match byte {
-        b'"' | b'\\' => write!(f, "\\{}", char::from(byte)),
-        b' '..=b'~' => f.write_char(byte.into()),
-        _ => write!(f, "\\{byte:03o}"),
+/// Letters of any alphabet stay readable, as protobuf's own writer leaves them.
+fn write_escaped(f: &mut fmt::Formatter<'_>, bytes: &[u8]) -> fmt::Result {
+    for chunk in bytes.utf8_chunks() {
+        chunk.valid().chars().try_for_each(|character| match character {
+            '"' | '\\' => write!(f, "\\{character}"),
+            _ if character.is_ascii_control() => write!(f, "\\{:03o}", u32::from(character)),
+            _ => f.write_char(character),
+        })?;
+        chunk.invalid().iter().try_for_each(|byte| write!(f, "\\{byte:03o}"))?;
     }
+    Ok(())
 }
 
 impl fmt::Display for Message {

@@ -18,6 +18,7 @@ super::family! {
     substr(expr, expr, expr, option_ref[SubstrOptions]),
     join(expr_refs, option_ref[String]),
     reduce_join(expr, option_ref[String]),
+    segment_join(expr, option_ref[String]),
     split_text(expr, option_ref[SplitOptions]),
     regex_full_match(expr, option_ref[String]),
     regex_replace(expr, option_ref[String], option_ref[String], option),

@@ -101,8 +101,9 @@ def reduce_join(
     if isinstance(x, RaggedTensor):
         axes.sort(reverse=True)
     joined = x.lists if isinstance(x, Padded) and _padding_vanishes(x, axes, between) else x.expr
+    join = "segment_join" if isinstance(x, RaggedTensor) else "reduce_join"
     for each in axes:
-        joined = call("reduce_join", call("move_axis", joined, each, -1), between)
+        joined = call(join, call("move_axis", joined, each, -1), between)
         joined = call("expand_dims", joined, each)
     for each in [] if keepdims else sorted(set(axes), reverse=True):
         joined = call("squeeze", joined, each)

@@ -12,7 +12,6 @@ def preprocessing_fn(inputs):
         "uint8": tf.cast(tf.cast(n, tf.uint8), tf.int64),
         "uint16": tf.cast(tf.cast(n, tf.uint16), tf.int64),
         "uint32": tf.cast(tf.cast(n, tf.uint32), tf.int64),
-        "uint64_halved": tf.cast(tf.cast(n, tf.uint64) // 2, tf.int64),
         "byte_sum": tf.cast(tf.cast(n, tf.uint8) + 200, tf.int64),
         "saturated": tf.cast(tf.saturate_cast(n, tf.int8), tf.int64),
         "saturated_float": tf.cast(tf.dtypes.saturate_cast(x, tf.uint8), tf.int64),

@@ -1,12 +1,19 @@
 //! The states of a vocabulary: how often, or with what weight, each token was seen.
 
+use std::ops::AddAssign;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::ranking::Ranking;
 use crate::analyzers::operand::{check_paired, warning};
 use crate::graph::Accumulator;
-use crate::tokens::{Partitioned, for_each_element, for_each_entry};
+use crate::tokens::{Partitioned, SpillFile, for_each_element, for_each_entry};
 use crate::{Result, Tensor, Values, error};
+
+fn add<T: AddAssign>(total: &mut T, later: T) {
+    *total += later;
+}
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Counts {
@@ -41,14 +48,12 @@ impl Accumulator for Counts {
     }
 
     fn merge(&mut self, later: Self) -> Result<()> {
-        self.counts.merge(later.counts, |count, later| {
-            *count += later;
-            Ok(())
-        })
+        self.counts.merge(later.counts, &add)
     }
 
     fn finish(self) -> Result<Vec<Tensor>> {
-        let (tokens, scores) = self.ranking.rank(&self.counts, |&count| count as f64)?;
+        let (tokens, scores) =
+            self.ranking.rank(self.counts, &add, |_, &count| Ok(count as f64))?;
         let counts: Vec<i64> = scores.iter().map(|&count| count as i64).collect();
         Ok(vec![tokens, Tensor::constant(counts, &[scores.len()])])
     }
@@ -57,8 +62,12 @@ impl Accumulator for Counts {
         self.counts.memory()
     }
 
+    fn spill(&mut self, file: &Arc<SpillFile>) -> Result<()> {
+        self.counts.spill(file)
+    }
+
     fn warning(&self) -> Option<String> {
-        warning(self.counts.len() as u64, 0)
+        warning(u64::from(!self.counts.is_empty()), 0)
     }
 }
 
@@ -90,14 +99,11 @@ impl Accumulator for Weights {
     }
 
     fn merge(&mut self, later: Self) -> Result<()> {
-        self.weights.merge(later.weights, |weight, later| {
-            *weight += later;
-            Ok(())
-        })
+        self.weights.merge(later.weights, &add)
     }
 
     fn finish(self) -> Result<Vec<Tensor>> {
-        let (tokens, scores) = self.ranking.rank(&self.weights, |&weight| weight)?;
+        let (tokens, scores) = self.ranking.rank(self.weights, &add, |_, &weight| Ok(weight))?;
         let length = scores.len();
         Ok(vec![tokens, Tensor::constant(scores, &[length])])
     }
@@ -106,7 +112,11 @@ impl Accumulator for Weights {
         self.weights.memory()
     }
 
+    fn spill(&mut self, file: &Arc<SpillFile>) -> Result<()> {
+        self.weights.spill(file)
+    }
+
     fn warning(&self) -> Option<String> {
-        warning(self.weights.len() as u64, 0)
+        warning(u64::from(!self.weights.is_empty()), 0)
     }
 }

@@ -1,5 +1,7 @@
 //! Ranking tokens by what they say about a label.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::RankedTokens;
@@ -11,7 +13,7 @@ use crate::ops::lists::{check_aligned, common_dims};
 use crate::ops::lookup::check_tokens;
 use crate::ops::math::{cast, per_row};
 use crate::ops::shape::{expand_dims, flatten, squeeze};
-use crate::tokens::{Partitioned, for_each_element};
+use crate::tokens::{Partitioned, SpillFile, for_each_element};
 use crate::{DType, Dim, Expr, Result, Tensor, Type, bail, error};
 
 /// Scores every token of `x` by its mutual information with `labels`, and keeps what `pruning`
@@ -148,36 +150,39 @@ impl Accumulator for Cooccurrences {
     fn merge(&mut self, later: Self) -> Result<()> {
         self.examples.merge(later.examples);
         self.sightings += later.sightings;
-        self.tokens.merge(later.tokens, |weights, later| {
-            weights.merge(later);
-            Ok(())
-        })
+        self.tokens.merge(later.tokens, &LabelWeights::merge)
     }
 
     fn finish(self) -> Result<Vec<Tensor>> {
         let scorer = Scorer::new(&self.examples, self.options)?;
-        let tokens = self.tokens.parts().iter().flat_map(|part| part.iter());
-        let repeated = tokens.filter(|(_, weights)| weights.total > self.examples.total);
-        if let Some(token) = repeated.map(|(token, _)| token).min() {
-            bail!(
-                Data,
-                "the token {} occurs more often than there are rows, so it cannot be scored \
-                 against labels; deduplicate each row's tokens first",
-                crate::quoted(token)
-            );
-        }
-        let (tokens, scores) = self.ranking.rank(&self.tokens, |token| scorer.score(token))?;
+        let score = |token: &[u8], weights: &LabelWeights| {
+            if weights.total > self.examples.total {
+                bail!(
+                    Data,
+                    "the token {} occurs more often than there are rows, so it cannot be scored \
+                     against labels; deduplicate each row's tokens first",
+                    crate::quoted(token)
+                );
+            }
+            Ok(scorer.score(weights))
+        };
+        let (tokens, scores) = self.ranking.rank(self.tokens, &LabelWeights::merge, score)?;
         let length = scores.len();
         Ok(vec![tokens, Tensor::constant(scores, &[length])])
     }
 
     fn memory(&self) -> usize {
-        let pairs = self.sightings.min(self.tokens.len().saturating_mul(self.examples.labels()));
+        let pairs =
+            self.sightings.min(self.tokens.live_count().saturating_mul(self.examples.labels()));
         self.tokens.memory() + pairs * size_of::<(i64, f64)>()
     }
 
+    fn spill(&mut self, file: &Arc<SpillFile>) -> Result<()> {
+        self.tokens.spill(file)
+    }
+
     fn warning(&self) -> Option<String> {
-        warning(self.tokens.len() as u64, 0)
+        warning(u64::from(!self.tokens.is_empty()), 0)
     }
 }
 

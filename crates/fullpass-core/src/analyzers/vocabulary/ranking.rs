@@ -3,9 +3,10 @@
 use std::cmp::Ordering;
 
 use rayon::prelude::*;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::tokens::{Partitioned, TokenMap};
+use crate::tokens::{Combine, Partitioned, TokenMap};
 use crate::{DType, Result, Strings, Tensor, Values, bail, error};
 
 /// Which tokens a vocabulary keeps. By default, all.
@@ -54,53 +55,86 @@ impl<'a> Candidate<'a> {
     }
 }
 
-impl Ranking {
-    /// The tokens to keep as a constant list, and their scores.
-    pub fn rank<V: Send + Sync>(
-        &self,
-        state: &Partitioned<V>,
-        score: impl Fn(&V) -> f64 + Sync,
-    ) -> Result<(Tensor, Vec<f64>)> {
-        let parts = state.parts().par_iter();
-        let mut kept: Vec<Candidate<'_>> =
-            parts.flat_map_iter(|part| self.best_of(part, &score)).collect();
-        self.keep_best(&mut kept);
-        kept.par_sort_unstable_by(Candidate::best_first);
+/// The tokens that are still in the running, copied so that their table can be freed.
+#[derive(Default)]
+struct Shortlist {
+    tokens: Strings,
+    scores: Vec<f64>,
+}
 
-        let tokens = kept.iter().map(|candidate| candidate.token);
-        let tokens: Values = if self.dtype.is_integer() {
-            tokens.map(parse_integer).collect::<Result<Vec<i64>>>()?.into()
-        } else {
-            tokens.collect::<Strings>().into()
-        };
-        let scores = kept.iter().map(|candidate| candidate.score).collect();
-        Ok((Tensor::constant(tokens, &[kept.len()]), scores))
+impl Shortlist {
+    fn of(candidates: &[Candidate<'_>]) -> Self {
+        let tokens = candidates.iter().map(|candidate| candidate.token).collect();
+        Self { tokens, scores: candidates.iter().map(|candidate| candidate.score).collect() }
     }
 
-    fn best_of<'a, V>(
+    fn candidates(&self) -> Vec<Candidate<'_>> {
+        let scored = self.scores.iter().zip(self.tokens.iter());
+        scored.map(|(&score, token)| Candidate::new(score, token)).collect()
+    }
+}
+
+impl Ranking {
+    /// The tokens to keep as a constant list, and their scores.
+    pub fn rank<V: Serialize + DeserializeOwned + Send + Sync>(
         &self,
-        part: &'a TokenMap<V>,
-        score: impl Fn(&V) -> f64,
-    ) -> Vec<Candidate<'a>> {
+        state: Partitioned<V>,
+        combine: Combine<'_, V>,
+        score: impl Fn(&[u8], &V) -> Result<f64> + Sync,
+    ) -> Result<(Tensor, Vec<f64>)> {
+        let all = state.reduce(
+            combine,
+            |table| self.shortlist(&table, &score),
+            |a, b| self.join(a, b),
+        )?;
+        let mut kept = self.best(all.candidates());
+        kept.par_sort_unstable_by(Candidate::best_first);
+
+        let Shortlist { tokens, scores } = Shortlist::of(&kept);
+        let tokens: Values = if self.dtype.is_integer() {
+            tokens.iter().map(parse_integer).collect::<Result<Vec<i64>>>()?.into()
+        } else {
+            tokens.into()
+        };
+        Ok((Tensor::constant(tokens, &[scores.len()]), scores))
+    }
+
+    fn shortlist<V>(
+        &self,
+        table: &TokenMap<V>,
+        score: impl Fn(&[u8], &V) -> Result<f64>,
+    ) -> Result<Shortlist> {
         let Pruning { min_score, lines_only, .. } = self.pruning;
         let is_line =
             |token: &[u8]| !token.is_empty() && !token.iter().any(|b| b"\n\r".contains(b));
-        let mut kept: Vec<Candidate<'_>> = (part.iter())
-            .map(|(token, value)| (token, score(value)))
-            .filter(|&(_, score)| min_score.is_none_or(|min| score >= min))
-            .filter(|&(token, _)| !lines_only || is_line(token))
-            .map(|(token, score)| Candidate::new(score, token))
-            .collect();
-        self.keep_best(&mut kept);
-        kept
+        let mut candidates = Vec::new();
+        for (token, value) in table.iter() {
+            let score = score(token, value)?;
+            if min_score.is_none_or(|min| score >= min) && (!lines_only || is_line(token)) {
+                candidates.push(Candidate::new(score, token));
+            }
+        }
+        Ok(Shortlist::of(&self.best(candidates)))
     }
 
-    fn keep_best(&self, candidates: &mut Vec<Candidate<'_>>) {
+    fn join(&self, mut list: Shortlist, other: Shortlist) -> Shortlist {
+        list.tokens.extend_from(&other.tokens, 0..other.scores.len());
+        list.scores.extend(other.scores);
+        // Waiting for twice the number keeps the cost of pruning linear.
+        match self.pruning.top_k {
+            Some(top_k) if list.scores.len() / 2 > top_k => {
+                Shortlist::of(&self.best(list.candidates()))
+            }
+            _ => list,
+        }
+    }
+
+    fn best<'a>(&self, mut candidates: Vec<Candidate<'a>>) -> Vec<Candidate<'a>> {
         if let Some(top_k) = self.pruning.top_k.filter(|&top_k| top_k < candidates.len()) {
             candidates.select_nth_unstable_by(top_k, Candidate::best_first);
             candidates.truncate(top_k);
-            candidates.shrink_to_fit();
         }
+        candidates
     }
 }
 

@@ -10,12 +10,19 @@ use crate::{Expr, Result, Type};
 
 /// The strings along the last axis one after another, with `separator` between them.
 pub fn reduce_join(x: &Expr, separator: &str) -> Result<Expr> {
-    Expr::apply(ReduceJoin { separator: separator.to_owned() }, &[x])
+    Expr::apply(ReduceJoin { separator: separator.to_owned(), skip_leading_blanks: false }, &[x])
+}
+
+/// [`reduce_join`] with no separator until there is some text before it, which is how TensorFlow
+/// joins ragged lists and segments.
+pub fn segment_join(x: &Expr, separator: &str) -> Result<Expr> {
+    Expr::apply(ReduceJoin { separator: separator.to_owned(), skip_leading_blanks: true }, &[x])
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 struct ReduceJoin {
     separator: String,
+    skip_leading_blanks: bool,
 }
 
 #[typetag::serde(name = "reduce_join")]
@@ -27,11 +34,12 @@ impl Operator for ReduceJoin {
     }
 
     fn kernel(&self, _: &[Node], _: &Type) -> Result<Kernel> {
-        let separator = self.separator.clone();
+        let (separator, skips) = (self.separator.clone(), self.skip_leading_blanks);
         kernel(move |inputs, out| {
             let strings = inputs[0].strings();
             reduce_lists(inputs[0], out, |list, out| {
-                write_joined(list.map(|index| strings.get(index)), &separator, out);
+                let parts = list.map(|index| strings.get(index));
+                write_joined(parts.skip_while(|part| skips && part.is_empty()), &separator, out);
                 Ok(())
             })
         })
@@ -51,6 +59,7 @@ mod tests {
         let words = table.column("string[*]?", json!([["a", "b"], [], ["a", null], null]));
         table.check(reduce_join(&words, "-"), json!(["a-b", "", null, null]));
         table.check(reduce_join(&literal(json!([["a", "b"], ["c"]])), ""), json!(["ab", "c"]));
+        table.check(segment_join(&literal(json!(["", "a", ""])), "-"), json!("a-"));
         table.check_error(reduce_join(&literal(json!("a")), ""), "needs a list in each row");
     }
 }
