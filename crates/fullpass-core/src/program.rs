@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 use smallvec::SmallVec;
 
 use crate::graph::{Kernel, Node, NodeId, NodeKind, input_fields, inputs_first};
@@ -61,7 +62,8 @@ impl Program {
         let (mut constants, mut steps) = (Vec::new(), Vec::new());
         let mut slots: HashMap<NodeId, Slot> = HashMap::default();
         let mut buffers = Buffers::default();
-        for node in order {
+        let kernels = prepare(&order);
+        for (node, kernel) in order.into_iter().zip(kernels) {
             let slot = match node.kind() {
                 NodeKind::Input(name) => {
                     Slot::Input(inputs.partition_point(|field| field.name < *name))
@@ -71,7 +73,7 @@ impl Program {
                     Slot::Constant(constants.len() - 1)
                 }
                 NodeKind::Apply(operator) => {
-                    let kernel = operator.kernel(node.inputs(), node.ty());
+                    let kernel = kernel.expect("every operator has a kernel");
                     let buffer = buffers.claim(node);
                     steps.push(Step {
                         node: node.clone(),
@@ -146,6 +148,19 @@ impl Program {
             Slot::Constant(index) => &self.constants[index],
             Slot::Buffer(index) => &buffers[index],
         }))
+    }
+}
+
+/// The kernel of each operator. Indexing a large vocabulary is worth another thread, if the caller
+/// has some: the global pool is left alone, since it would not survive a `fork`.
+fn prepare(nodes: &[&Node]) -> Vec<Option<Result<Kernel>>> {
+    let prepare = |node: &&Node| match node.kind() {
+        NodeKind::Apply(operator) => Some(operator.kernel(node.inputs(), node.ty())),
+        _ => None,
+    };
+    match rayon::current_thread_index() {
+        Some(_) => nodes.par_iter().map(prepare).collect(),
+        None => nodes.iter().map(prepare).collect(),
     }
 }
 

@@ -9,6 +9,7 @@ mod moments;
 mod number;
 mod operand;
 mod quantiles;
+mod radix;
 mod sketch;
 mod strata;
 mod sum;

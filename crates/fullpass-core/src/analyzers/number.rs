@@ -1,10 +1,11 @@
 //! The three storages of numbers, as analyzers see them.
 
+use super::radix::SortKey;
 use crate::{Element, Values};
 
 pub(super) trait Number: Element {
     /// An integer as wide as the number, since narrow ones sort faster.
-    type Key: Ord + Copy + Into<i64>;
+    type Key: Ord + Copy + Into<i64> + SortKey;
 
     const IS_INTEGER: bool;
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::number::{Number, push_key};
 use super::operand::check_numbers;
+use super::radix::SortKey;
 use super::sketch::{Point, Sketch};
 use super::strata::{Statistic, Strata, Summary, stratified};
 use crate::graph::Node;
@@ -67,7 +68,7 @@ impl Statistic for Quantiles {
     fn add<T: Number>(&self, sketch: &mut Sketch, values: &[T], weights: Option<&[f64]>) {
         let Some(weights) = weights else {
             let mut keys: Vec<T::Key> = values.iter().filter_map(|value| value.key()).collect();
-            keys.sort_unstable();
+            SortKey::sort(&mut keys);
             let points = keys.iter().map(|&key| Point { key: key.into(), weight: 1.0 });
             return sketch.add_sorted(points);
         };

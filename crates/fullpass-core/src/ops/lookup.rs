@@ -57,26 +57,18 @@ impl Operator for Lookup {
 
     fn kernel(&self, inputs: &[Node], _: &Type) -> Result<Kernel> {
         let (positions, unknown) = (index(&*inputs[1].fitted_value()?)?, self.unknown);
-        let size = positions.len() as i64;
-        let find = move |token: Token<'_>| match (positions.get(token), unknown) {
-            (Some(&position), _) => position.into(),
-            (None, Unknown::Value(value)) => value,
-            (None, Unknown::Buckets(1)) => size,
-            (None, Unknown::Buckets(n)) => {
-                size + (fingerprint64(token.bytes()) % u64::from(n)) as i64
-            }
-        };
+        let table = Table { positions, unknown };
         kernel(move |inputs, out| {
             let count = begin(&inputs[..1], out)?;
             let (values, ids) = (&inputs[0].values, out.buffer::<i64>());
             match values {
                 Values::Bytes(strings) if strings.entry_count() > count => {
-                    ids.extend(strings.iter().map(|token| find(Token::new(token))));
+                    ids.extend(strings.iter().map(|token| table.find(Token::new(token))));
                 }
                 Values::Bytes(strings) if let Some(codes) = strings.codes() => {
                     // The ids of the entries wait after the output until it is complete.
                     ids.resize(count, 0);
-                    for_each_entry(values, |_, token| ids.push(find(token)));
+                    for_each_entry(values, |_, token| ids.push(table.find(token)));
                     let (of_positions, of_entries) = ids.split_at_mut(count);
                     for (id, &code) in of_positions.iter_mut().zip(codes) {
                         *id = of_entries[code as usize];
@@ -85,11 +77,31 @@ impl Operator for Lookup {
                 }
                 _ => {
                     ids.reserve(count);
-                    for_each_entry(values, |_, token| ids.push(find(token)));
+                    for_each_entry(values, |_, token| ids.push(table.find(token)));
                 }
             }
             Ok(())
         })
+    }
+}
+
+struct Table {
+    positions: TokenMap<u32>,
+    unknown: Unknown,
+}
+
+impl Table {
+    #[inline(always)]
+    fn find(&self, token: Token<'_>) -> i64 {
+        let size = self.positions.len() as i64;
+        match (self.positions.get(token), self.unknown) {
+            (Some(&position), _) => position.into(),
+            (None, Unknown::Value(value)) => value,
+            (None, Unknown::Buckets(1)) => size,
+            (None, Unknown::Buckets(n)) => {
+                size + (fingerprint64(token.bytes()) % u64::from(n)) as i64
+            }
+        }
     }
 }
 

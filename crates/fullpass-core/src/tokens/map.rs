@@ -20,17 +20,17 @@ struct Key([u8; 16]);
 const LONG: u8 = u8::MAX;
 
 impl Key {
-    #[inline]
+    #[inline(always)]
     fn bits(&self) -> u128 {
         u128::from_le_bytes(self.0)
     }
 
-    #[inline]
+    #[inline(always)]
     fn hash(&self) -> u64 {
         if self.0[15] == LONG { self.bits() as u64 } else { hash_packed(self.bits()) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn bytes<'a>(&'a self, long_tokens: &'a Strings) -> &'a [u8] {
         match self.0[15] {
             LONG => long_tokens.entry((self.bits() << 8 >> 72) as usize),
@@ -38,7 +38,7 @@ impl Key {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn matches(&self, token: &Token<'_>, long_tokens: &Strings) -> bool {
         if token.bytes().len() <= INLINE {
             return self.bits() == token.packed;
@@ -73,14 +73,14 @@ impl<V> TokenMap<V> {
     }
 
     /// The value of `token`.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, token: Token<'_>) -> Option<&V> {
         let slot = self.slots.find(token.hash, |(key, _)| key.matches(&token, &self.long_tokens));
         slot.map(|(_, value)| value)
     }
 
     /// The value of `token`, which `absent` makes if there is none.
-    #[inline]
+    #[inline(always)]
     pub fn entry(&mut self, token: Token<'_>, absent: impl FnOnce() -> V) -> &mut V {
         let long_tokens = &mut self.long_tokens;
         let slot =

@@ -46,7 +46,7 @@ impl<V> Default for Partitioned<V> {
 
 impl<V: Serialize + DeserializeOwned + Send + Sync> Partitioned<V> {
     /// The value of `token` since the last spill, which `absent` makes if there is none.
-    #[inline]
+    #[inline(always)]
     pub fn entry(&mut self, token: Token<'_>, absent: impl FnOnce() -> V) -> &mut V {
         // A table uses the lowest and highest bits of the hash, so take some from the middle.
         self.0[(token.hash >> 32) as usize % PARTITIONS].live.entry(token, absent)
@@ -203,7 +203,7 @@ impl<V: Serialize + DeserializeOwned + Send + Sync> Part<V> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn absorb<V>(table: &mut TokenMap<V>, token: Token<'_>, value: V, combine: Combine<'_, V>) {
     let mut value = Some(value);
     let held = table.entry(token, || value.take().expect("taken at most once"));

@@ -20,7 +20,7 @@ pub struct Token<'a> {
 
 impl<'a> Token<'a> {
     /// Prepares `bytes`.
-    #[inline]
+    #[inline(always)]
     pub fn new(bytes: &'a [u8]) -> Self {
         if bytes.len() > INLINE {
             return Self { bytes, packed: 0, hash: xxh3_64(bytes) };
@@ -32,7 +32,7 @@ impl<'a> Token<'a> {
 
     /// Prepares entry `index` of `strings`. Reading past its end and masking avoids a copy of
     /// unpredictable length.
-    #[inline]
+    #[inline(always)]
     pub fn entry(strings: &'a Strings, index: usize) -> Self {
         let (offsets, all) = strings.parts();
         let (rest, length) = (&all[offsets[index]..], offsets[index + 1] - offsets[index]);
@@ -45,20 +45,20 @@ impl<'a> Token<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn short(bytes: &'a [u8], padded: u128) -> Self {
         let packed = padded | (bytes.len() as u128) << 120;
         Self { bytes, packed, hash: hash_packed(packed) }
     }
 
     /// The key's bytes.
-    #[inline]
+    #[inline(always)]
     pub fn bytes(&self) -> &'a [u8] {
         self.bytes
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn hash_packed(packed: u128) -> u64 {
     let fold = |a: u64, b: u64| {
         let product = u128::from(a) * u128::from(b);
@@ -70,7 +70,7 @@ pub(super) fn hash_packed(packed: u128) -> u64 {
 }
 
 /// Visits each entry of some strings (see [`Strings::codes`]), or each of some integers.
-#[inline]
+#[inline(always)]
 pub fn for_each_entry(values: &Values, mut visit: impl FnMut(usize, Token<'_>)) {
     match values {
         Values::Bytes(strings) => {
@@ -87,7 +87,7 @@ pub fn for_each_entry(values: &Values, mut visit: impl FnMut(usize, Token<'_>)) 
 }
 
 /// Visits each element of `x` that is not null, with its index.
-#[inline]
+#[inline(always)]
 pub fn for_each_element(x: &Tensor, mut visit: impl FnMut(usize, Token<'_>)) {
     let mut visit_present = |index, token: Token<'_>| {
         if !x.nulls.get(index) {

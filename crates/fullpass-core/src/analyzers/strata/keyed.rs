@@ -1,5 +1,7 @@
 //! The state of a fit for each key.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -8,8 +10,9 @@ use sha1::{Digest, Sha1};
 use super::sorted::{LEFT_OUT, Sorted};
 use super::statistic::Task;
 use super::{KeyOrder, Statistic};
+use crate::analyzers::operand::warning;
 use crate::graph::Accumulator;
-use crate::tokens::{Partitioned, TokenMap, for_each_element};
+use crate::tokens::{Partitioned, SpillFile, TokenMap, for_each_element};
 use crate::{DType, Result, Strings, Tensor, Values, error};
 
 /// The cells of one key. A single cell lives in the hash table itself, with no allocation.
@@ -58,20 +61,17 @@ pub(super) struct Keyed<S: Statistic, R: Cells<S::Cell>> {
     /// The axes of each key's positions.
     sizes: Vec<usize>,
     keys: Partitioned<R>,
+    /// The tally of all the cells, kept up as they change since they may not stay in memory.
+    tally: [u64; 2],
 }
 
 impl<S: Statistic, R: Cells<S::Cell>> Keyed<S, R> {
     pub fn new(task: Task<S>, key_dtype: DType, order: KeyOrder, sizes: Vec<usize>) -> Self {
-        Self { task, key_dtype, order, sizes, keys: Partitioned::default() }
+        Self { task, key_dtype, order, sizes, keys: Partitioned::default(), tally: [0; 2] }
     }
 
     fn width(&self) -> usize {
         self.sizes.iter().product()
-    }
-
-    fn cells(&self) -> impl Iterator<Item = &S::Cell> {
-        let entries = self.keys.parts().iter().flat_map(TokenMap::iter);
-        entries.flat_map(|(_, cells)| cells.as_ref())
     }
 }
 
@@ -83,29 +83,37 @@ impl<S: Statistic, R: Cells<S::Cell>> Accumulator for Keyed<S, R> {
         let statistic = &self.task.statistic;
         numbers.drain(|key, number| {
             let cells = self.keys.entry(key, || R::filled(width, || statistic.empty()));
+            let before = self.task.tally(cells.as_ref().iter());
             sorted.add_to(statistic, number * width, cells.as_mut());
-            Ok(())
-        })
+            let after = self.task.tally(cells.as_ref().iter());
+            self.tally = [0, 1].map(|at| self.tally[at] + after[at] - before[at]);
+        });
+        Ok(())
     }
 
     fn merge(&mut self, later: Self) -> Result<()> {
-        self.keys.merge(later.keys, |cells, later| {
-            self.task.merge(cells.as_mut(), later);
-            Ok(())
-        })
+        self.tally = [0, 1].map(|at| self.tally[at] + later.tally[at]);
+        self.keys.merge(later.keys, &|cells, later| self.task.merge(cells.as_mut(), later))
     }
 
     fn finish(self) -> Result<Vec<Tensor>> {
-        let (mut keys, mut rows) = (Strings::default(), Vec::with_capacity(self.keys.len()));
-        for part in self.keys.into_parts() {
-            part.drain(|key, cells| {
+        let fitted = |table: TokenMap<R>| {
+            let (mut keys, mut rows) = (Strings::default(), Vec::with_capacity(table.len()));
+            table.drain(|key, cells| {
                 if !cells.as_ref().iter().all(|cell| self.task.statistic.is_unfitted(cell)) {
                     keys.push(key.bytes());
                     rows.push(Some(cells));
                 }
-                Ok::<_, crate::Error>(())
+            });
+            Ok((keys, rows))
+        };
+        let combine = |cells: &mut R, later| self.task.merge(cells.as_mut(), later);
+        let (keys, mut rows) =
+            self.keys.reduce(&combine, fitted, |(mut keys, mut rows), more| {
+                keys.extend_from(&more.0, 0..more.1.len());
+                rows.extend(more.1);
+                (keys, rows)
             })?;
-        }
         let (keys, order) = arrange(keys, self.key_dtype, self.order)?;
         let cells = order.iter().filter_map(|&index| rows[index].take()).flatten();
         let mut outputs = self.task.finish(cells, &[&[order.len()], &self.sizes[..]].concat())?;
@@ -114,12 +122,17 @@ impl<S: Statistic, R: Cells<S::Cell>> Accumulator for Keyed<S, R> {
     }
 
     fn memory(&self) -> usize {
-        let outside = self.keys.len() * R::allocated(self.width()) * size_of::<S::Cell>();
-        self.keys.memory() + outside + self.task.allocated(self.cells())
+        let outside = self.keys.live_count() * R::allocated(self.width()) * size_of::<S::Cell>();
+        let cells = self.keys.live_values().flat_map(|cells| cells.as_ref());
+        self.keys.memory() + outside + self.task.allocated(cells)
+    }
+
+    fn spill(&mut self, file: &Arc<SpillFile>) -> Result<()> {
+        self.keys.spill(file)
     }
 
     fn warning(&self) -> Option<String> {
-        self.task.warning(self.cells())
+        warning(self.tally[0], self.tally[1])
     }
 }
 

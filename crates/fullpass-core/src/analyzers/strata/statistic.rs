@@ -97,11 +97,16 @@ impl<S: Statistic> Task<S> {
         Ok(tensors.collect())
     }
 
-    pub fn warning<'a>(&self, cells: impl Iterator<Item = &'a S::Cell>) -> Option<String> {
-        let (fitted, skipped) = cells.fold((0, 0), |(fitted, skipped), cell| {
+    /// How many of `cells` have been fitted, and how many values they have left out.
+    pub fn tally<'a>(&self, cells: impl Iterator<Item = &'a S::Cell>) -> [u64; 2] {
+        cells.fold([0, 0], |[fitted, skipped], cell| {
             let is_fitted = !self.statistic.is_unfitted(cell);
-            (fitted + u64::from(is_fitted), skipped + self.statistic.skipped(cell))
-        });
+            [fitted + u64::from(is_fitted), skipped + self.statistic.skipped(cell)]
+        })
+    }
+
+    pub fn warning<'a>(&self, cells: impl Iterator<Item = &'a S::Cell>) -> Option<String> {
+        let [fitted, skipped] = self.tally(cells);
         warning(fitted, skipped)
     }
 

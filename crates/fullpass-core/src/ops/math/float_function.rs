@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::cast;
+use super::{cast, logarithm};
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
 use crate::ops::elementwise::{self, map};
 use crate::{DType, Expr, Result, Type, bail};
@@ -64,8 +64,13 @@ impl Operator for Transcendental {
 
     fn kernel(&self, _: &[Node], output: &Type) -> Result<Kernel> {
         let (single, double) = self.function.implementations();
-        match output.dtype {
-            DType::Float32 => kernel(move |x, out| map(x, out, single)),
+        match (output.dtype, self.function) {
+            // Called by name, these are inlined into loops that vectorize.
+            (DType::Float32, FloatFunction::Log) => kernel(|x, out| map(x, out, logarithm::log)),
+            (DType::Float32, FloatFunction::Log1p) => {
+                kernel(|x, out| map(x, out, logarithm::log1p))
+            }
+            (DType::Float32, _) => kernel(move |x, out| map(x, out, single)),
             _ => kernel(move |x, out| map(x, out, double)),
         }
     }
@@ -79,8 +84,8 @@ impl FloatFunction {
             Self::Sqrt => (f32::sqrt, f64::sqrt),
             Self::Exp => (libm::expf, libm::exp),
             Self::Expm1 => (libm::expm1f, libm::expm1),
-            Self::Log => (libm::logf, libm::log),
-            Self::Log1p => (libm::log1pf, libm::log1p),
+            Self::Log => (logarithm::log, libm::log),
+            Self::Log1p => (logarithm::log1p, libm::log1p),
             Self::Log2 => (libm::log2f, libm::log2),
             Self::Log10 => (libm::log10f, libm::log10),
             Self::Sin => (libm::sinf, libm::sin),

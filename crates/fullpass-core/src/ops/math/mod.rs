@@ -8,6 +8,7 @@ mod compare;
 mod fill_missing;
 mod float_function;
 mod is_missing;
+mod logarithm;
 mod logic;
 mod per_row;
 mod require;
