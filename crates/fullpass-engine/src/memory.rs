@@ -24,10 +24,6 @@ impl MemoryLimit {
         Self(bytes)
     }
 
-    pub(crate) fn bytes(self) -> usize {
-        self.0
-    }
-
     /// The share for decoded rows that are kept between passes.
     pub(crate) fn for_kept_rows(self) -> usize {
         (self.0 / 8).min(MOST_KEPT)
@@ -101,7 +97,7 @@ mod tests {
     #[test]
     fn reads_sizes_as_people_write_them() {
         for text in ["1536MB", "1.5GiB", " 1.5 gb ", "1536m", "1610612736"] {
-            assert_eq!(text.parse::<MemoryLimit>().unwrap().bytes(), 1536 * MEBIBYTE, "{text}");
+            assert_eq!(text.parse::<MemoryLimit>().unwrap().0, 1536 * MEBIBYTE, "{text}");
         }
         for text in ["", "GB", "-1MB", "0", "12 parsecs", "1,5GB"] {
             assert!(text.parse::<MemoryLimit>().is_err(), "{text}");
