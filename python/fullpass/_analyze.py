@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from fullpass import _native
 from fullpass._dataset import open_source
+from fullpass._errors import DataError, Error
 from fullpass._explanation import Explanation
 from fullpass._fitted import FittedTransform
 from fullpass._loading import tracer_for
-from fullpass._sources import PathLike, SchemaLike, Source, resources, to_schema
+from fullpass._sources import PathLike, SchemaLike, Source, resources, to_schema, without_column
 from fullpass._tracer import PreprocessingFn
 
 
@@ -44,7 +45,28 @@ def analyze(
     """
     tracer = tracer_for(preprocessing_fn, custom_config)
     allowed = resources(threads, memory_limit)
-    return FittedTransform(_native.analyze(tracer, *open_source(data, schema), allowed))
+    opened, given, unreadable = _open_readable(data, schema)
+    tracer.set_aside(unreadable, add=given is None)
+    fitted = FittedTransform(_native.analyze(tracer, opened, given, allowed))
+    # A schema may build an input from raw columns of other names.
+    for name in unreadable.keys() & fitted.inputs.keys():
+        raise unreadable[name]
+    return fitted
+
+
+def _open_readable(
+    data: Source, schema: SchemaLike
+) -> tuple[_native.Data, _native.Schema | None, dict[str, Error]]:
+    """Opens `data` without the columns that cannot be converted, and gives the reason for each."""
+    unreadable: dict[str, Error] = {}
+    while True:
+        try:
+            return *open_source(data, schema), unreadable
+        except DataError as error:
+            name = error.column
+            if name is None or name in unreadable or (data := without_column(data, name)) is None:
+                raise
+            unreadable[name] = error
 
 
 def explain(

@@ -27,6 +27,15 @@ def _operator(function: str, name: str) -> _Operator:
     return lambda self, other: column(function, self, name, other)
 
 
+def _equality(name: str) -> _Operator:
+    def compare(self: Column, other: Operand) -> Column:
+        if other is None:
+            raise TraceError("a comparison with None is null in every row; use fp.is_missing")
+        return column("compare", self, name, other)
+
+    return compare
+
+
 class Column:
     """One feature of every row, or a constant such as an analyzer's result.
 
@@ -66,8 +75,8 @@ class Column:
     __mod__, __rmod__ = _arithmetic("modulo")
     __pow__, __rpow__ = _arithmetic("power")
 
-    __eq__ = _operator("compare", "equal")  # type: ignore[assignment]
-    __ne__ = _operator("compare", "not_equal")  # type: ignore[assignment]
+    __eq__ = _equality("equal")  # type: ignore[assignment]
+    __ne__ = _equality("not_equal")  # type: ignore[assignment]
     __lt__ = _operator("compare", "less")
     __le__ = _operator("compare", "less_equal")
     __gt__ = _operator("compare", "greater")
@@ -107,6 +116,12 @@ class Column:
 
     def __iter__(self) -> NoReturn:
         raise TraceError("a column cannot be iterated while the function is traced")
+
+    def __format__(self, specification: str) -> NoReturn:
+        raise TraceError(
+            "a column has no value to format while the function is traced; build text with "
+            "fp.as_string and fp.join, or write {column!r} to see its type"
+        )
 
     def __repr__(self) -> str:
         return f"<{'Constant' if self._expr.is_constant else 'Column'} {self._expr}>"

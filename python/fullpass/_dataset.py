@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from fullpass import _native, _sources
-from fullpass._errors import UsageError
+from fullpass import _frames, _native, _sources
+from fullpass._errors import SchemaError, UsageError
 from fullpass._sources import PathLike, Resources, SchemaLike, Source
 from fullpass._tracer import Tracer
 
@@ -47,7 +47,7 @@ class Dataset:
 
     def to_pandas(self) -> Any:
         """All the rows, as a `pandas.DataFrame`."""
-        return _sources.to_pandas(self._collect())
+        return _frames.to_pandas(self._collect())
 
     def write(
         self,
@@ -81,6 +81,8 @@ class Dataset:
         return _native.analyze(tracer, self._data, self._schema, self._resources)
 
     def _select(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
+        if not inputs:
+            raise SchemaError("the data is empty, so it has no columns to read")
         return {name: inputs[name] for name in self._columns or inputs}
 
 
@@ -94,8 +96,8 @@ def read(
         schema: The columns' types. By default they are inferred.
         columns: The columns to give when the dataset is read as a table. By default, all.
     """
-    if isinstance(columns, str):
-        raise UsageError(f"columns must be a list of names, such as [{columns!r}]")
+    if isinstance(columns, str) or (columns is not None and len(columns) == 0):
+        raise UsageError(f"columns must be a list of at least one name, not {columns!r}")
     data, given = open_source(source, schema)
     return Dataset(data, schema=given, columns=columns)
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from typing import Any, TypeAlias
 
-from fullpass import _native
+from fullpass import _frames, _native
 from fullpass._errors import UsageError
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -56,14 +56,11 @@ def to_data(source: Source) -> _native.Data:
 def to_arrow(table: Source, needed: Collection[str] = ()) -> object:
     """A table as something with Arrow's PyCapsule interface, with at least the needed columns."""
     if is_instance(table, "pandas", "DataFrame"):
-        import pyarrow
-
-        # Converting copies, and may fail on a column that nothing reads.
-        columns = list(needed) if needed and all(name in table for name in needed) else None
-        return pyarrow.Table.from_pandas(table, preserve_index=False, columns=columns)
-    if is_instance(table, "polars", "LazyFrame"):
-        return table.collect()
-    if not (hasattr(table, "__arrow_c_stream__") or hasattr(table, "__arrow_c_array__")):
+        return _frames.from_pandas(table, needed)
+    if is_instance(table, "polars", "DataFrame", "LazyFrame"):
+        return _frames.from_polars(table, needed)
+    is_arrow = hasattr(table, "__arrow_c_stream__") or hasattr(table, "__arrow_c_array__")
+    if not is_arrow or _is_one_column(table):
         raise UsageError(
             "data must be a path, a glob, a list of them, a pyarrow, Polars or pandas table, "
             f"an Arrow stream or a list of dicts, not {type(table).__name__}"
@@ -71,10 +68,29 @@ def to_arrow(table: Source, needed: Collection[str] = ()) -> object:
     return table
 
 
+def _is_one_column(source: Source) -> bool:
+    if is_instance(source, "pyarrow", "Array", "ChunkedArray"):
+        return not sys.modules["pyarrow"].types.is_struct(source.type)
+    return is_instance(source, "pandas", "Series") or is_instance(source, "polars", "Series")
+
+
+def without_column(source: Source, name: str) -> Source | None:
+    """A frame or list of dicts less one column, or `None` for any other source."""
+    if is_instance(source, "pandas", "DataFrame"):
+        return source.loc[:, [str(other) != name for other in source.columns]]
+    if is_instance(source, "polars", "DataFrame", "LazyFrame"):
+        # By position, since Polars reads some names as patterns.
+        kept = [at for at, other in enumerate(source.collect_schema()) if other != name]
+        return source.select(sys.modules["polars"].nth(kept))
+    if isinstance(source, list | tuple) and all(isinstance(row, Mapping) for row in source):
+        return [{key: value for key, value in row.items() if key != name} for row in source]
+    return None
+
+
 def like(table: Any, original: Source) -> Any:
     """An Arrow table from the engine, as the same kind of table as `original`."""
     if is_instance(original, "pandas", "DataFrame"):
-        return to_pandas(table, original.index)
+        return _frames.to_pandas(table, original.index)
     if is_instance(original, "polars", "DataFrame", "LazyFrame"):
         frame = sys.modules["polars"].DataFrame(table)
         return frame.lazy() if is_instance(original, "polars", "LazyFrame") else frame
@@ -83,20 +99,6 @@ def like(table: Any, original: Source) -> Any:
     if is_instance(original, "pyarrow", "RecordBatchReader"):
         return sys.modules["pyarrow"].table(table).to_reader()
     return table
-
-
-def to_pandas(table: Any, index: Sequence[Any] | None = None) -> Any:
-    """An Arrow table as a DataFrame. Integers with nulls stay integers, as floats would round."""
-    import pandas
-    import pyarrow
-
-    table = pyarrow.table(table)
-    frame = table.to_pandas()
-    for name, values in zip(table.column_names, table.columns, strict=True):
-        if values.null_count and pyarrow.types.is_integer(values.type):
-            dtype = pandas.api.types.pandas_dtype(str(values.type).title().replace("Ui", "UI"))
-            frame[name] = dtype.__from_arrow__(values)
-    return frame if index is None else frame.set_axis(index)
 
 
 def to_schema(schema: SchemaLike) -> _native.Schema:

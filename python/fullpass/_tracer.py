@@ -50,12 +50,21 @@ class Tracer:
     ) -> None:
         self._function = function
         self._custom_config = custom_config
+        self._unreadable: Mapping[str, Error] = {}
+        self._adds_unreadable = False
         self.tf_style = tf_style
+
+    def set_aside(self, unreadable: Mapping[str, Error], *, add: bool) -> None:
+        """Makes these columns errors to use. With `add`, they join those that the schema has."""
+        self._unreadable, self._adds_unreadable = unreadable, add
 
     def trace(self, features: Iterable[Feature]) -> _native.Pipeline:
         """Calls the function on `features`, and collects what it asks for."""
         with tracing() as trace:
             inputs = Inputs((name, self._present(expr, kind)) for name, expr, kind in features)
+            for name, reason in self._unreadable.items():
+                if self._adds_unreadable or name in inputs:
+                    inputs[name] = _Unreadable(reason)
             outputs = self._call(inputs)
             if not isinstance(outputs, Mapping) or not outputs:
                 raise TraceError(

@@ -1,0 +1,88 @@
+"""pandas and Polars frames as Arrow tables, and back."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from fullpass import _native
+from fullpass._errors import DataError, SchemaError
+
+
+def from_pandas(frame: Any, needed: Collection[str]) -> Any:
+    """The needed columns of a DataFrame, or else all of them, as a pyarrow table."""
+    import pyarrow
+
+    names = [str(name) for name in frame.columns]
+    wanted = _choose(names, needed)
+    arrays = []
+    for position in wanted:
+        try:
+            arrays.append(pyarrow.Array.from_pandas(frame.iloc[:, position]))
+        except (pyarrow.ArrowException, OverflowError, TypeError, UnicodeError) as cause:
+            raise _unreadable(names[position], str(cause)) from None
+    if not arrays:
+        return pyarrow.table([pyarrow.nulls(len(frame))], names=[""]).select([])
+    return pyarrow.table(arrays, names=[names[position] for position in wanted])
+
+
+def from_polars(frame: Any, needed: Collection[str]) -> Any:
+    """The needed columns of a DataFrame or LazyFrame, or else all, in types that Arrow has."""
+    import polars
+
+    def portable(name: str, dtype: Any) -> Any:
+        if dtype == polars.Null:  # Polars exports it with a buffer that Arrow does not allow
+            return polars.String
+        if dtype == polars.List:
+            return polars.List(portable(name, dtype.inner))
+        if dtype == polars.Array:
+            return polars.Array(portable(name, dtype.inner), dtype.size)
+        # An Object column would cross as the addresses of its objects.
+        if dtype in (polars.Object, polars.Struct) or str(dtype) in ("Int128", "UInt128"):
+            raise _unreadable(name, f"it holds values of type {dtype}")
+        return dtype
+
+    columns = list(frame.collect_schema().items())
+    wanted = _choose([name for name, _ in columns], needed)
+    chosen = frame.select(polars.nth(wanted))
+    if isinstance(chosen, polars.LazyFrame):
+        chosen = chosen.collect()
+    return polars.DataFrame({c.name: c.cast(portable(c.name, c.dtype)) for c in chosen})
+
+
+def to_pandas(table: Any, index: Sequence[Any] | None = None) -> Any:
+    """An Arrow table as a DataFrame. Integers with nulls stay integers, as floats would round."""
+    import pandas
+    import pyarrow
+
+    table = pyarrow.table(table)
+    frame = table.to_pandas()
+    for name, values in zip(table.column_names, table.columns, strict=True):
+        elements = values
+        while hasattr(elements.type, "value_type"):
+            elements = pyarrow.chunked_array(
+                [chunk.flatten() for chunk in elements.chunks], elements.type.value_type
+            )
+        if not (elements.null_count and pyarrow.types.is_integer(elements.type)):
+            continue
+        if elements is values:
+            dtype = pandas.api.types.pandas_dtype(str(values.type).title().replace("Ui", "UI"))
+            frame[name] = dtype.__from_arrow__(values)
+        else:
+            frame[name] = pandas.Series(values.to_pylist(), dtype=object)
+    return frame if index is None else frame.set_axis(index)
+
+
+def _choose(names: list[str], needed: Collection[str]) -> list[int]:
+    """Converting copies and may fail, so it is kept to the columns that will be read."""
+    known = set(names)
+    for name in needed:
+        if name not in known:
+            raise SchemaError(_native.no_such("column", name, names))
+    return [position for position, name in enumerate(names) if not needed or name in needed]
+
+
+def _unreadable(name: str, reason: str) -> DataError:
+    error = DataError(f"column '{name}': cannot be read: {reason}; convert it or leave it out")
+    error.column = name
+    return error

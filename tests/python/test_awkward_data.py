@@ -1,0 +1,119 @@
+"""Frames, rows and functions with the flaws that real ones have."""
+
+import datetime
+
+import fullpass as fp
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+
+X = [1.0, 3.0]
+DAY = datetime.date(2024, 1, 1)
+WITH_UNREADABLE = {
+    "pandas mixed": pd.DataFrame({"x": X, "odd": [1, "a"], "complex": [1j, 2j]}),
+    "pandas huge": pd.DataFrame({"x": X, "odd": [2**70, 1]}),
+    "polars objects": pl.DataFrame({"x": X, "odd": pl.Series([object()] * 2, dtype=pl.Object)}),
+    "polars Int128": pl.LazyFrame({"x": X, "odd": pl.Series([1, 2], dtype=pl.Int128)}),
+    "polars struct": pl.DataFrame({"x": X, "odd": [{"a": None}] * 2}),
+    "rows": [{"x": 1.0, "odd": DAY}, {"x": 3.0, "nested": {}}],
+}
+
+
+def scale(inputs):
+    return {"y": fp.scale_to_z_score(inputs["x"])}
+
+
+def ys(result):
+    if isinstance(result, list):
+        return [row["y"] for row in result]
+    return list((result.collect() if isinstance(result, pl.LazyFrame) else result)["y"])
+
+
+@pytest.mark.parametrize("kind", WITH_UNREADABLE)
+@pytest.mark.parametrize("schema", [None, {"x": "float32", "odd": "string?"}])
+def test_an_unreadable_column_is_an_error_only_if_it_is_used(kind, schema):
+    data = WITH_UNREADABLE[kind]
+    assert ys(fp.analyze(scale, data, schema=schema).transform(data)) == [-1, 1]
+    with pytest.raises(fp.DataError, match="column 'odd'") as raised:
+        fp.analyze(lambda inputs: {"y": fp.is_missing(inputs["odd"])}, data, schema=schema)
+    assert raised.value.column == "odd"
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame])
+def test_a_frame_that_lacks_an_input_says_so(frame):
+    with pytest.raises(fp.SchemaError, match="no column named 'x'; did you mean 'X'"):
+        fp.analyze(scale, [{"x": 1}]).transform(frame({"X": [1]}))
+
+
+def test_pandas_columns_may_share_a_name_that_is_not_used():
+    frame = pd.DataFrame([[1, 0, 0], [3, 0, 0]], columns=["x", "twice", "twice"])
+    assert ys(fp.analyze(scale, frame).transform(frame)) == [-1, 1]
+    with pytest.raises(fp.SchemaError, match="several columns are named 'twice'"):
+        fp.analyze(lambda inputs: {"y": fp.sum(inputs["twice"])}, frame)
+
+
+def test_polars_columns_may_hold_only_nulls():
+    def function(inputs):
+        return {"x": fp.impute(inputs["x"], "mean"), "list": inputs["list"] + 1}
+
+    fitted = fp.analyze(function, [{"x": 2.0, "list": [1]}])
+    request = pl.DataFrame({"x": [None], "list": [[]], "unused": [None]})
+    assert fitted.transform(request).to_dicts() == [{"x": 2.0, "list": []}]
+    assert fp.analyze(dict, request).inputs["x"] == "string?"
+
+
+def test_integers_in_lists_with_nulls_stay_exact_in_pandas():
+    frame = pd.DataFrame({"ids": [[2**53 + 1, None], None, []]}, index=[7, 8, 9])
+    assert list(fp.analyze(dict, frame).transform(frame)["ids"]) == list(frame["ids"])
+
+
+def test_nan_is_null_in_pandas_alone():
+    fitted = fp.analyze(lambda inputs: {"y": fp.fill_missing(inputs["x"], 0)}, [{"x": 1.0}])
+    assert ys(fitted.transform(pd.DataFrame({"x": [float("nan")]}))) == [0]
+    assert pd.isna(fitted.transform_row({"x": float("nan")})["y"])
+
+
+@pytest.mark.parametrize("column", [pd.Series, pl.Series, pa.array])
+def test_one_column_is_not_a_table(column):
+    with pytest.raises(fp.UsageError, match="data must be"):
+        fp.analyze(scale, column(X))
+
+
+def test_reading_nothing_says_so(tmp_path):
+    (tmp_path / "empty.csv").touch()
+    with pytest.raises(fp.SchemaError, match="the data is empty"):
+        fp.read(tmp_path / "empty.csv").to_arrow()
+    with pytest.raises(fp.UsageError, match="at least one name"):
+        fp.read(tmp_path / "empty.csv", columns=[])
+
+
+def test_a_wrong_type_names_its_column():
+    with pytest.raises(fp.TraceError, match=r"column 'x': .* numbers, not string") as raised:
+        fp.analyze(scale, [{"x": "a"}])
+    assert raised.value.column == "x"
+
+
+@pytest.mark.parametrize(
+    ("mistake", "advice"),
+    [
+        (lambda x: f"id-{x}", "fp.as_string"),
+        (lambda x: x == None, "fp.is_missing"),  # noqa: E711
+        (lambda x: x != None, "fp.is_missing"),  # noqa: E711
+    ],
+)
+def test_python_that_would_give_every_row_one_value_is_refused(mistake, advice):
+    with pytest.raises(fp.TraceError, match=advice):
+        fp.analyze(lambda inputs: {"y": mistake(inputs["x"])}, [{"x": 1}])
+
+
+def test_polars_names_are_not_patterns():
+    frame = pl.DataFrame({"": [1], "^x.*$": [2], "xy": [3]})
+    assert fp.analyze(dict, frame).transform(frame).to_dicts() == frame.to_dicts()
+    starred = pl.DataFrame({"x": X, "*": pl.Series([object()] * 2, dtype=pl.Object)})
+    assert ys(fp.analyze(scale, starred).transform(starred)) == [-1, 1]
+
+
+def test_a_null_list_within_a_list_is_empty():
+    table = pa.table({"x": [[None, [1]]]})
+    assert fp.analyze(dict, table).transform(table).to_pylist() == [{"x": [[], [1]]}]
