@@ -2,11 +2,12 @@
 
 import datetime
 
-import fullpass as fp
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+
+import fullpass as fp
 
 X = [1.0, 3.0]
 DAY = datetime.date(2024, 1, 1)
