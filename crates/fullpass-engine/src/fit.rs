@@ -14,6 +14,7 @@ use rayon::prelude::*;
 
 use crate::merge_tree::{MergeTree, States};
 use crate::reading::{Afterwards, Reading, Rows, lock};
+use crate::runner::Runner;
 use crate::scan::{Processed, Scan};
 use crate::state::{State, StateBudget};
 use crate::{Dataset, Engine, Preprocessing};
@@ -80,14 +81,15 @@ impl Engine {
         let first_state =
             |analyzer| Ok((analyzer, Mutex::new(vec![State::new(analyzer, &budget)?])));
         let exact = exact.into_iter().map(first_state).collect::<Result<_>>()?;
-        let (program, first) = (&pass.program, files.start);
-        let scan = FitScan { program, exact, ordered, budget: &budget, reading, first, afterwards };
+        let (runner, first) = (Runner::new(&pass.program), files.start);
+        let scan = FitScan { runner, exact, ordered, budget: &budget, reading, first, afterwards };
 
         let mut tree = MergeTree::default();
         let collect = |states| Option::map_or(states, Ok(()), |states| tree.push(states));
         if self.scan(stage, &reading.inputs()[files], &scan, collect)? == 0 {
             bail!(Data, "there are no rows to fit on");
         }
+        drop(scan.runner);
         let ordered = tree.finish()?.into_iter().flatten().map(|state| vec![state]);
         let exact = scan.exact.iter().map(|(_, idle)| std::mem::take(&mut *lock(idle)));
         let all: Vec<States<'_>> = ordered.chain(exact).collect();
@@ -104,7 +106,7 @@ fn finish(mut states: States<'_>) -> Result<Analyzed> {
 }
 
 struct FitScan<'a> {
-    program: &'a Program,
+    runner: Runner<'a>,
     /// Each with its states that no worker is using.
     exact: Vec<(&'a PlannedAnalyzer, Mutex<States<'a>>)>,
     /// These get a new state for every piece.
@@ -144,15 +146,15 @@ impl<'a> Scan for FitScan<'a> {
     type Done = Option<States<'a>>;
 
     fn constants(&self) -> usize {
-        self.program.memory()
+        self.runner.program.memory()
     }
 
     fn open(&self, file: usize) -> Result<Pieces<Rows>> {
-        self.reading.open(self.first + file, self.program.inputs(), self.afterwards)
+        self.reading.open(self.first + file, self.runner.program.inputs(), self.afterwards)
     }
 
     fn process(&self, rows: Rows) -> Result<Processed<States<'a>>> {
-        rows.compute(self.program, |computed| {
+        self.runner.run(&rows, |computed| {
             self.update_exact(computed)?;
             let fresh = self.ordered.iter().map(|analyzer| {
                 let mut state = State::new(analyzer, self.budget)?;

@@ -13,6 +13,7 @@ mod memory;
 mod merge_tree;
 mod monitor;
 mod reading;
+mod runner;
 mod scan;
 mod staging;
 mod state;

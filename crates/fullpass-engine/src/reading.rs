@@ -4,10 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use fullpass_core::{Batch, Field, Program, Result, Tensor, Workspace};
+use fullpass_core::{Batch, Field, Result, Tensor};
 use fullpass_io::{Input, InputFormat, Piece, Pieces};
-
-use crate::scan::Processed;
 
 /// Some rows of at least the columns that a pass asked for.
 #[derive(Clone)]
@@ -22,23 +20,13 @@ impl Rows {
         self.batch.rows
     }
 
-    /// Runs `program` on these rows, and hands its outputs to `take`.
-    pub fn compute<T>(
-        &self,
-        program: &Program,
-        take: impl FnOnce(&[&Tensor]) -> Result<T>,
-    ) -> Result<Processed<T>> {
-        let column = |input: usize| {
-            let name = &program.inputs()[input].name;
-            &self.batch.columns[self.fields.partition_point(|field| field.name < *name)]
-        };
-        let mut workspace = Workspace::default();
-        let item = take(&program.run(&mut workspace, self.count(), column)?.collect::<Vec<_>>())?;
-        Ok(Processed {
-            item,
-            rows: self.count() as u64,
-            memory: self.batch.memory() + workspace.memory(),
-        })
+    /// The column called `name`, which must be among those asked for.
+    pub fn column(&self, name: &str) -> &Tensor {
+        &self.batch.columns[self.fields.partition_point(|field| field.name.as_str() < name)]
+    }
+
+    pub fn memory(&self) -> usize {
+        self.batch.memory()
     }
 }
 
@@ -140,7 +128,7 @@ impl<'a> Reading<'a> {
 impl Kept {
     fn keep(&mut self, index: usize, size: u64, rows: &Rows, room: &AtomicUsize) {
         let Self::Pieces(pieces) = self else { return };
-        if room.try_update(Relaxed, Relaxed, |left| left.checked_sub(rows.batch.memory())).is_ok() {
+        if room.try_update(Relaxed, Relaxed, |left| left.checked_sub(rows.memory())).is_ok() {
             pieces.insert(index, (size, rows.clone()));
         } else {
             // Later files would fare no better, and trying costs them their column pruning.

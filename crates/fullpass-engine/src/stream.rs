@@ -10,6 +10,7 @@ use fullpass_io::{Pieces, arrow_schema, decode_batch, to_record_batch};
 
 use crate::monitor::Silent;
 use crate::reading::{Afterwards, Reading, Rows};
+use crate::runner::Runner;
 use crate::scan::{CHECK_INTERVAL, Processed, Scan};
 use crate::{Dataset, Engine, Monitor};
 
@@ -36,11 +37,12 @@ impl Engine {
         let (engine, transform, data) =
             (self.clone().with_monitor(Silent), transform.clone(), data.clone());
         std::thread::spawn(move || {
+            let runner = Runner::new(transform.program());
             // One file at a time, since the reader takes them in order.
             let result = data.inputs.chunks(1).try_for_each(|file| {
                 let reading = Reading::once(file);
                 let scan =
-                    StreamScan { transform: &transform, reading, schema: &schema, sender: &sender };
+                    StreamScan { runner: &runner, reading, schema: &schema, sender: &sender };
                 engine.scan("transforming", file, &scan, Ok).map(drop)
             });
             drop(result.map_err(|error| sender.send(Err(error))));
@@ -74,7 +76,7 @@ impl Iterator for BatchStream {
 }
 
 struct StreamScan<'a> {
-    transform: &'a FittedTransform,
+    runner: &'a Runner<'a>,
     reading: Reading<'a>,
     schema: &'a SchemaRef,
     sender: &'a SyncSender<Result<RecordBatch>>,
@@ -87,16 +89,16 @@ impl Scan for StreamScan<'_> {
     type Done = ();
 
     fn open(&self, file: usize) -> Result<Pieces<Rows>> {
-        self.reading.open(file, self.transform.inputs(), Afterwards::Done)
+        self.reading.open(file, self.runner.program.inputs(), Afterwards::Done)
     }
 
     fn constants(&self) -> usize {
-        self.transform.program().memory()
+        self.runner.program.memory()
     }
 
     fn process(&self, rows: Rows) -> Result<Processed<RecordBatch>> {
         let convert = |columns: &[&_]| to_record_batch(self.schema, rows.count(), columns);
-        rows.compute(self.transform.program(), convert)
+        self.runner.run(&rows, convert)
     }
 
     fn begin(&self, _: usize) -> Result<()> {

@@ -10,6 +10,7 @@ use fullpass_io::{Encoder, ParquetEncoder, Pieces, TfRecordEncoder};
 
 use crate::Engine;
 use crate::reading::{Afterwards, Reading, Rows};
+use crate::runner::Runner;
 use crate::scan::{Processed, Scan};
 
 /// How transformed rows are written.
@@ -78,16 +79,17 @@ impl Engine {
         fs::create_dir_all(shards.folder).map_err(|cause| Error::io(shards.folder, cause))?;
         let (inputs, outputs) =
             (&shards.reading.inputs()[shards.files.clone()], shards.transform.outputs());
+        let runner = Runner::new(shards.transform.program());
         match shards.format {
             Format::Parquet => self.scan(
                 stage,
                 inputs,
-                &WriteScan { shards, encoder: ParquetEncoder::new(outputs)? },
+                &WriteScan { shards, runner, encoder: ParquetEncoder::new(outputs)? },
                 Ok,
             ),
             Format::TfRecord | Format::TfRecordGzip => {
                 let encoder = TfRecordEncoder::new(outputs, shards.format == Format::TfRecordGzip)?;
-                self.scan(stage, inputs, &WriteScan { shards, encoder }, Ok)
+                self.scan(stage, inputs, &WriteScan { shards, runner, encoder }, Ok)
             }
         }
     }
@@ -95,6 +97,7 @@ impl Engine {
 
 struct WriteScan<'a, E> {
     shards: &'a Shards<'a>,
+    runner: Runner<'a>,
     encoder: E,
 }
 
@@ -110,12 +113,12 @@ impl<E: Encoder> Scan for WriteScan<'_, E> {
     }
 
     fn constants(&self) -> usize {
-        self.shards.transform.program().memory()
+        self.runner.program.memory()
     }
 
     fn process(&self, rows: Rows) -> Result<Processed<E::Block>> {
         let encode = |columns: &[&_]| self.encoder.encode(rows.count(), columns);
-        rows.compute(self.shards.transform.program(), encode)
+        self.runner.run(&rows, encode)
     }
 
     fn begin(&self, file: usize) -> Result<E::Shard> {

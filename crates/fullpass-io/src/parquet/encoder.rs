@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arrow_schema::{FieldRef, Schema};
-use fullpass_core::{Error, Output, Result, Tensor, Values, error};
+use fullpass_core::{Error, Output, Result, Tensor, Type, Values, error};
 use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowRowGroupWriterFactory, compute_leaves};
 use parquet::arrow::{ArrowSchemaConverter, add_encoded_arrow_schema_to_metadata};
 use parquet::basic::{Compression, Encoding};
 use parquet::errors::ParquetError;
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 use parquet::file::writer::SerializedFileWriter;
-use parquet::schema::types::TypePtr;
+use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor, TypePtr};
 
+use super::numbers;
 use crate::Encoder;
 use crate::arrow::{arrow_schema, to_array};
 
@@ -26,6 +27,12 @@ pub struct ParquetEncoder {
     schema: TypePtr,
     properties: Arc<WriterProperties>,
     columns: Vec<ColumnEncoder>,
+}
+
+/// One column of a row group, ready to be appended.
+pub enum ColumnChunk {
+    Numbers(numbers::Chunk),
+    Other(ArrowColumnChunk),
 }
 
 /// A Parquet file being written.
@@ -52,7 +59,7 @@ impl ParquetEncoder {
 }
 
 impl Encoder for ParquetEncoder {
-    type Block = Vec<ArrowColumnChunk>;
+    type Block = Vec<ColumnChunk>;
     type Shard = ParquetShard;
 
     fn encode(&self, rows: usize, columns: &[&Tensor]) -> Result<Self::Block> {
@@ -74,7 +81,10 @@ impl Encoder for ParquetEncoder {
             return Ok(());
         }
         let appended = shard.writer.next_row_group().and_then(|mut group| {
-            block.into_iter().try_for_each(|chunk| chunk.append_to_row_group(&mut group))?;
+            block.into_iter().try_for_each(|chunk| match chunk {
+                ColumnChunk::Numbers(chunk) => group.append_column(&chunk.pages, chunk.description),
+                ColumnChunk::Other(chunk) => chunk.append_to_row_group(&mut group),
+            })?;
             group.close()
         });
         appended.map(drop).map_err(|cause| unwritable(&shard.path, cause))
@@ -88,6 +98,8 @@ impl Encoder for ParquetEncoder {
 /// Encodes one column, with or without a dictionary as suits each block.
 struct ColumnEncoder {
     field: FieldRef,
+    ty: Type,
+    leaf: ColumnDescPtr,
     /// Whether the declared ids are so few that a dictionary is sure to pay.
     has_few_ids: bool,
     with_dictionary: ArrowRowGroupWriterFactory,
@@ -108,19 +120,27 @@ impl ColumnEncoder {
         let direct = properties().set_dictionary_enabled(false).set_encoding(encoding);
         Ok(Self {
             field: field.clone(),
+            ty: output.field.ty.clone(),
+            leaf: SchemaDescriptor::new(schema.clone()).column(0),
             has_few_ids: output.ids.is_some_and(|[min, max]| max.abs_diff(min) < SAMPLE as u64 / 2),
             with_dictionary: factory(properties())?,
             without_dictionary: factory(direct)?,
         })
     }
 
-    fn encode(&self, tensor: &Tensor) -> Result<ArrowColumnChunk> {
+    fn encode(&self, tensor: &Tensor) -> Result<ColumnChunk> {
         let wants_dictionary = match &tensor.values {
             Values::Int(integers) => self.has_few_ids || mostly_repeat(integers),
             // The library gives up by itself on a dictionary that grows large.
             Values::Bytes(_) => true,
             _ => false,
         };
+        let failed = |cause| unencodable(cause).in_column(self.field.name());
+        if let Some(chunk) =
+            numbers::encode(&self.leaf, &self.ty, tensor, wants_dictionary).map_err(failed)?
+        {
+            return Ok(ColumnChunk::Numbers(chunk));
+        }
         let factory =
             if wants_dictionary { &self.with_dictionary } else { &self.without_dictionary };
         let array = to_array(&self.field, tensor)?;
@@ -130,7 +150,7 @@ impl ColumnEncoder {
             writer.write(&compute_leaves(&self.field, &array)?[0])?;
             writer.close()
         });
-        chunk.map_err(|cause| unencodable(cause).in_column(self.field.name()))
+        chunk.map(ColumnChunk::Other).map_err(failed)
     }
 }
 

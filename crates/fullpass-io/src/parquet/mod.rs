@@ -4,6 +4,7 @@ mod column;
 mod encoder;
 mod file;
 mod input;
+mod numbers;
 mod plan;
 #[cfg(test)]
 mod tests;

@@ -19,3 +19,4 @@ pub use encoder::TfRecordEncoder;
 pub use framing::looks_like_tfrecord;
 pub use input::TfRecordInput;
 pub use record_file::write_gzip_records;
+pub(crate) use wire::put_varint;

@@ -94,7 +94,7 @@ pub(super) fn take_varint(bytes: &mut &[u8]) -> Result<u64, Malformed> {
 }
 
 #[inline]
-pub(super) fn put_varint(out: &mut Vec<u8>, mut value: u64) {
+pub(crate) fn put_varint(out: &mut Vec<u8>, mut value: u64) {
     while value >= 0x80 {
         out.push(value as u8 | 0x80);
         value >>= 7;
