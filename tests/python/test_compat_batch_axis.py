@@ -48,6 +48,8 @@ def asserting_all(c):
         (lambda c: tf.transpose(tf.stack([c.a, c.b])), [[1, 4], [-2, 0.5], [5, 5]]),
         (lambda c: tf.unstack(tf.stack([c.a, c.b]))[1], [4, 0.5, 5]),
         (own_entry, [3, 6, -1]),
+        (lambda c: tf.map_fn(tf.sort, c.ids), [[0, 2, 2], [], [1]]),
+        (lambda c: tf.map_fn(lambda v: tf.where(v < 5)[0, 0], c.v, tf.int64), [0, 2, 0]),
         (lambda c: tf.tile([7], tf.shape(c.a)), [7, 7, 7]),
         (lambda c: c.a - tft.min(tf.concat([c.a, c.b], axis=0)), [3, 0, 7]),
         (lambda c: c.a - tft.mean(tf.boolean_mask(c.a, c.a > 0)), [-2, -5, 2]),
@@ -98,6 +100,10 @@ def test_a_value_that_is_the_same_in_every_batch_is_computed(function, expected)
         (lambda c: tf.concat([c.a, c.b], 0), "only be read by an analyzer"),
         (lambda c: tf.concat([c.v, [[1.0]]], 1), "no batch axis"),
         (lambda c: tf.stack([c.a, c.b]), "stack them along axis 1"),
+        (lambda c: tf.where(c.a > 0), "across the rows"),
+        (lambda c: tf.where(c.ids.to_tensor() == 0), "longest row"),
+        (lambda c: tf.concat([c.ids.to_tensor(-1), c.k[:, None]], 1)[:, :3], "longest row"),
+        (lambda c: tf.concat([c.ids.to_tensor(), c.ids.to_tensor()], 1)[:, :3], "longest row"),
         (lambda c: tf.reduce_mean(c.ids.to_tensor(), 1), "longest row"),
         (lambda c: tf.reduce_sum(c.ids.to_tensor(-1), 1), "longest row"),
         (lambda c: tf.reduce_sum(tf.one_hot(c.ids.to_tensor(), 3), 1), "longest row"),
@@ -121,3 +127,14 @@ def test_a_row_whose_value_depends_on_the_batch_is_named(function, record, messa
     with pytest.raises(fp.DataError, match=message) as raised:
         apply(function)
     assert raised.value.record == record
+
+
+def test_a_uniform_axis_of_ragged_strings_is_joined_as_a_dense_one():
+    def joined(c):
+        words = tf.as_string(c.ids)
+        pairs = tf.stack([tf.zeros_like(words.values), words.values], axis=1)
+        return tf.strings.length(
+            tf.strings.reduce_join(words.with_values(pairs), -1, separator="|")
+        )
+
+    assert apply(joined) == [[2, 2, 2], [], [2]]

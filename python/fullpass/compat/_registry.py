@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Callable, Iterable
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar
@@ -14,6 +15,9 @@ from fullpass.compat._stand_ins import stand_in
 _Value = TypeVar("_Value")
 
 _V1, _V2 = "tf.compat.v1", "tf.compat.v2"
+
+#: The modules in which tf.Transform defines its functions, which some code imports them from.
+_DEFINING_MODULE = r"^(tft(?:\.experimental)?)\.(?:analyzers|mappers)\b"
 
 _exports: dict[str, Any] = {}
 _paths = {"tf", "tft", "tf.compat", _V1}
@@ -97,7 +101,7 @@ def _canonical(name: str) -> str:
 
 def _spellings(name: str) -> list[str]:
     """Where to look for `name`, best first."""
-    name = _canonical(name)
+    name = re.sub(_DEFINING_MODULE, r"\1", _canonical(name))
     return [name, "tf" + name.removeprefix(_V1)] if name.startswith(_V1) else [name]
 
 

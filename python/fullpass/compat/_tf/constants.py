@@ -28,6 +28,7 @@ from fullpass.compat._tensors import (
     mixes_rows,
     sizes_of,
 )
+from fullpass.compat._tensors.axes import with_ragged_axis
 from fullpass.compat._tf.reshaping import reshape
 
 export("tf.newaxis")(None)
@@ -81,6 +82,9 @@ def fill(dims: Any, value: Any, name: str | None = None, layout: None = None) ->
         raise mixes_rows()
     widths = {axis: size for axis, size in enumerate(sizes) if isinstance(size, Width)}
     if widths and lead is Lead.ROWS:
+        if len(sizes) == 1 and not widths[0].agrees_with(Width(widths[0].partition)):
+            empty = with_ragged_axis(call("per_row", _repeat(element, [0])), 0)
+            return Padded(empty, lead, element, widths)
         return Padded(_repeat(element, sizes), lead, element, widths)
     row = _repeat(element, sizes)
     if not isinstance(lead, Partition):

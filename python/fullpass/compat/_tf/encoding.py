@@ -165,6 +165,20 @@ def bincount_v1(
     return bincount(arr, weights, minlength, maxlength, dtype)
 
 
+@export("tf.histogram_fixed_width_bins")
+def histogram_fixed_width_bins(
+    values: Any,
+    value_range: Any,
+    nbins: Any = 100,
+    dtype: Any = dtypes.int32,
+    name: str | None = None,
+) -> Any:
+    x, (least, most) = convert_alike(values, value_range)
+    scaled = (x - least) / (most - least)
+    count = cast(nbins, scaled.dtype)
+    return cast(minimum(maximum(count * scaled, 0), count - 1), dtypes.int32)
+
+
 @export("tf.linspace", v1=["tf.lin_space"])
 def linspace(start: Any, stop: Any, num: Any, name: str | None = None, axis: Any = 0) -> Any:
     first, last = convert_alike(start, stop)

@@ -62,6 +62,9 @@ def gather(
             "this would pick from every row at the positions of all rows; with batch_dims=1, "
             "each row is picked from at its own"
         )
+    elif isinstance(x, Padded) and row_axis(x, axis) in x.widths:
+        positions = known(resolve("tf.reshape")(at, [-1]), "indices")
+        x = x.with_width(row_axis(x, axis), max([0, *positions]) + 1, truncate=True)
     options = {"axis": row_axis(x, axis), "batch_dims": batch_dims}
     return wrap(call("gather_with", x.expr, at.expr, options), x.lead)
 
@@ -108,7 +111,8 @@ def embedding_lookup(params: Any, ids: Any, max_norm: Any = None, name: str | No
 def gather_nd(params: Any, indices: Any, batch_dims: int = 0, name: str | None = None) -> Any:
     x, at = not_sparse(params), not_sparse(indices)
     if isinstance(at, Indices) and x.lead is Lead.ROWS and not batch_dims:
-        table, flat = _flattened(x.expr, 0, at.positions())
+        row = x.lists if isinstance(x, Padded) and x.ndim == 2 else x.expr
+        table, flat = _flattened(row, 0, at.positions())
         return wrap(call("gather", table, flat), at.partition)
     if batch_dims:
         x, at = row_by_row([x, at])

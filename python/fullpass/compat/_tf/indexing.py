@@ -25,6 +25,7 @@ from fullpass.compat._tensors import (
     row_axis,
     sizes_of,
 )
+from fullpass.compat._tensors.stacked import Stacked
 from fullpass.compat._tf.arithmetic import maximum, minimum
 from fullpass.compat._tf.reshaping import expand_dims, squeeze, unchanged
 
@@ -38,6 +39,8 @@ def subscript(x: Any, key: Any) -> Any:
     entries = _without_ellipsis(tuple(key) if isinstance(key, tuple | list) else (key,), x.ndim)
     if isinstance(x, Packed):
         return _of_packed(x, entries)
+    if isinstance(x, Stacked) and isinstance(entries[0], int):
+        return x.swapped[:, entries[0]][(*entries[1:], ...)]
     if isinstance(x, Indices) and len(entries) == 2 and _is_whole(x, 0, entries[0]):
         return _of_indices(x, entries[1])
     if isinstance(x, RowSplits) and not x.part and entries in ([x.STARTS], [x.LIMITS]):

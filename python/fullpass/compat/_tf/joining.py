@@ -6,6 +6,7 @@ import operator
 from typing import Any
 
 from fullpass._errors import TraceError
+from fullpass._native import Expr
 from fullpass._trace import call, call_many
 from fullpass.compat._registry import export
 from fullpass.compat._tensors import (
@@ -16,6 +17,7 @@ from fullpass.compat._tensors import (
     Packed,
     Padded,
     Partition,
+    RaggedTensor,
     RowNumbers,
     Symbolic,
     convert,
@@ -27,6 +29,8 @@ from fullpass.compat._tensors import (
 )
 from fullpass.compat._tensors.arguments import not_sparse, own_entries, row_by_row
 from fullpass.compat._tensors.stacked import Stacked
+from fullpass.compat._tf.constants import fill
+from fullpass.compat._tf.slicing import pad
 
 
 @export("tf.concat")
@@ -40,12 +44,29 @@ def concat(values: Any, axis: Any, name: str | None = None) -> AnyTensor:
     if axis in (0, -tensors[0].ndim) and any(x.lead is not Lead.NONE for x in tensors):
         return _bag(tensors)
     *heads, last = row_by_row(tensors)
+    if axis in (1, -1) and (padded := _with_more_padding(heads[-1], last)) is not None:
+        return concat([*heads[:-1], padded], axis)
     within, exprs = row_axis(last, axis), [tensor.expr for tensor in heads]
     if isinstance(last, Padded) and list(last.widths) == [within]:
         width = last.widths[within].combine(operator.add, _total_size(heads, axis))
         lists = call("concat", [*exprs, last.lists], within)
         return last.with_lists(lists).with_width(within, width)
     return wrap(call("concat", [*exprs, last.expr], within), last.lead)
+
+
+def _with_more_padding(x: AnyTensor, tail: AnyTensor) -> AnyTensor | None:
+    """`x` joined to `tail`, if it is a padded matrix and `tail` is filled with its padding."""
+    if not isinstance(x, Padded) or x.pad is None or (x.ndim, tail.ndim) != (2, 2):
+        return None
+    if isinstance(tail, RaggedTensor) or _held(tail).key != _held(fill(tail.sizes(), x.pad)).key:
+        return None
+    if isinstance(tail, Padded) and (tail.pad is None or tail.pad.key != x.pad.key):
+        return None
+    return pad(x, [[0, 0], [0, tail.sizes()[1]]], constant_values=x.pad)
+
+
+def _held(x: AnyTensor) -> Expr:
+    return x.lists if isinstance(x, Padded) else x.expr
 
 
 def _total_size(tensors: list[AnyTensor], axis: int) -> int:
@@ -122,5 +143,8 @@ def split(
     value: Any, num_or_size_splits: Any, axis: Any = 0, num: Any = None, name: str | None = None
 ) -> list[AnyTensor]:
     x, parts = not_sparse(value), known(num_or_size_splits, "num_or_size_splits")
+    within = row_axis(x, axis)
+    if isinstance(x, Padded) and within in x.widths and isinstance(parts, list) and -1 not in parts:
+        x = x.with_width(within, sum(parts))
     function = "split_sizes" if isinstance(parts, list) else "split_evenly"
-    return [wrap(part, x.lead) for part in call_many(function, x.expr, row_axis(x, axis), parts)]
+    return [wrap(part, x.lead) for part in call_many(function, x.expr, within, parts)]

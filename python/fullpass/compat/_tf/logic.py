@@ -9,8 +9,19 @@ from fullpass._errors import TraceError
 from fullpass._native import Expr
 from fullpass._trace import call
 from fullpass.compat._registry import export
-from fullpass.compat._tensors import convert, convert_alike, dtypes, elementwise
+from fullpass.compat._tensors import (
+    AnyTensor,
+    Dense,
+    Lead,
+    convert,
+    convert_alike,
+    dtypes,
+    elementwise,
+)
+from fullpass.compat._tensors.arguments import not_sparse
+from fullpass.compat._tf.casts import cast
 from fullpass.compat._tf.reshaping import expand_dims
+from fullpass.compat._tf.sparse import from_dense
 
 
 def _define(function: str, variant: str, *names: str) -> Callable[..., Any]:
@@ -45,11 +56,10 @@ def invert(x: Any, name: str | None = None) -> Any:
 
 @export("tf.where", v1=["tf.where_v2"])
 def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None) -> Any:
+    if x is None and y is None:
+        return _true_positions(not_sparse(condition))
     if x is None or y is None:
-        raise TraceError(
-            "without x and y it lists positions across the rows of a batch; "
-            "tf.ragged.boolean_mask picks values within each row"
-        )
+        raise TraceError("x and y must both be given, or neither")
     condition, branches = convert(condition, dtypes.bool), convert_alike(x, y)
     optional = [side for side, branch in enumerate(branches) if branch.is_optional]
 
@@ -61,6 +71,20 @@ def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None)
         return chosen
 
     return elementwise(choose, condition, *branches)
+
+
+def _true_positions(condition: AnyTensor) -> AnyTensor:
+    """Where `condition` holds: for a column, as the indices of a sparse tensor."""
+    flags = cast(condition, dtypes.bool)
+    if condition.lead is Lead.NONE and condition.ndim == 1:
+        positions = call("boolean_mask", call("positions", flags.expr, 0), flags.expr, 0)
+        return Dense(call("expand_dims", positions, -1), Lead.NONE)
+    if condition.lead is not Lead.ROWS or condition.ndim < 2:
+        raise TraceError(
+            "without x and y it lists positions across the rows of a batch; tf.boolean_mask picks "
+            "values for an analyzer, and tf.ragged.boolean_mask picks them within each row"
+        )
+    return from_dense(cast(flags, dtypes.int64)).indices
 
 
 @export(v1=["tf.where"])

@@ -55,7 +55,7 @@ def map_fn(
         )
     signature = dtype if fn_output_signature is None else fn_output_signature
     leaves = [nest.flatten(result) for result in results]
-    specs = [None] * len(leaves[0]) if signature is None else nest.flatten(signature)
+    specs = _implied_specs(elems, leaves[0]) if signature is None else nest.flatten(signature)
     if len(specs) != len(leaves[0]):
         raise TraceError(f"the function returns {len(leaves[0])} tensors, not {len(specs)}")
     columns = [
@@ -69,6 +69,19 @@ def vectorized_map(
     fn: Callable[[Any], Any], elems: Any, fallback_to_while_loop: bool = True, warn: bool = True
 ) -> Any:
     return map_fn(fn, elems)
+
+
+def _implied_specs(elems: Any, results: list[Any]) -> list[Any]:
+    """With no signature, a list that is made from a row of a ragged tensor is ragged too."""
+    inputs = nest.flatten(elems)
+    if len(inputs) != len(results):
+        return [None] * len(results)
+    return [
+        RaggedTensorSpec(dtype=y.dtype)
+        if isinstance(x, RaggedTensor) and isinstance(y, AnyTensor) and y.ndim
+        else None
+        for x, y in zip(inputs, results, strict=True)
+    ]
 
 
 def _trace_one_row(fn: Callable[[Any], Any], elems: Any) -> list[Any]:

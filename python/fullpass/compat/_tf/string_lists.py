@@ -19,6 +19,7 @@ from fullpass.compat._tensors import (
     row_axis,
     wrap,
 )
+from fullpass.compat._tensors.stacked import Stacked
 from fullpass.compat._tf.strings import optional_count, renamed, text_argument
 
 
@@ -97,12 +98,19 @@ def reduce_join(
 ) -> AnyTensor:
     x, between = dense_or_ragged(inputs), text_argument(separator, "the separator")
     given = known(range(x.ndim)[::-1] if axis is None else axis, "the axis")
-    axes = [row_axis(x, each) for each in (given if isinstance(given, list) else [given])]
+    listed = given if isinstance(given, list) else [given]
+    if isinstance(x, Stacked):
+        swapped = [x.swapped_axis(each) for each in listed]
+        result = reduce_join(x.swapped, swapped, keepdims, separator)
+        return result if 1 in swapped and not keepdims else Stacked(result)
+    axes = [row_axis(x, each) for each in listed]
+    last_ragged = -1
     if isinstance(x, RaggedTensor):
         axes.sort(reverse=True)
+        last_ragged = row_axis(x, x.ragged_rank)
     joined = x.lists if isinstance(x, Padded) and _padding_vanishes(x, axes, between) else x.expr
-    join = "segment_join" if isinstance(x, RaggedTensor) else "reduce_join"
     for each in axes:
+        join = "segment_join" if each <= last_ragged else "reduce_join"
         joined = call(join, call("move_axis", joined, each, -1), between)
         joined = call("expand_dims", joined, each)
     for each in [] if keepdims else sorted(set(axes), reverse=True):
