@@ -31,6 +31,10 @@ def apply(function):
     return results
 
 
+def words(c, padding):
+    return tf.as_string(c.ids).to_tensor(padding)
+
+
 def own_entry(c):
     rows = tf.range(tf.shape(c.v, tf.int64)[0])
     return tf.gather_nd(c.v, tf.stack([rows, c.k], axis=1))
@@ -48,6 +52,9 @@ def asserting_all(c):
         (lambda c: tf.transpose(tf.stack([c.a, c.b])), [[1, 4], [-2, 0.5], [5, 5]]),
         (lambda c: tf.unstack(tf.stack([c.a, c.b]))[1], [4, 0.5, 5]),
         (own_entry, [3, 6, -1]),
+        (lambda c: c.b - tft.min([c.a, c.b]), [6, 2.5, 7]),
+        (lambda c: tft.compute_and_apply_vocabulary(words(c, ""))[:, 0], [0, -1, 1]),
+        (lambda c: tft.apply_vocabulary(c.k, tft.vocabulary(tf.stack([c.k, c.k * 0]))), [1, 0, 2]),
         (lambda c: tf.map_fn(tf.sort, c.ids), [[0, 2, 2], [], [1]]),
         (lambda c: tf.map_fn(lambda v: tf.where(v < 5)[0, 0], c.v, tf.int64), [0, 2, 0]),
         (lambda c: tf.tile([7], tf.shape(c.a)), [7, 7, 7]),
@@ -101,6 +108,10 @@ def test_a_value_that_is_the_same_in_every_batch_is_computed(function, expected)
         (lambda c: tf.concat([c.v, [[1.0]]], 1), "no batch axis"),
         (lambda c: tf.stack([c.a, c.b]), "stack them along axis 1"),
         (lambda c: tf.where(c.a > 0), "across the rows"),
+        (lambda c: tft.min([c.a, c.b], False), "stack them along axis 1"),
+        (lambda c: tft.scale_to_0_1([c.a, c.b]), "stack them along axis 1"),
+        (lambda c: tft.vocabulary(words(c, "<pad>")), "longest row"),
+        (lambda c: tft.vocabulary(words(c, ""), file_format="tfrecord_gzip"), "longest row"),
         (lambda c: tf.where(c.ids.to_tensor() == 0), "longest row"),
         (lambda c: tf.concat([c.ids.to_tensor(-1), c.k[:, None]], 1)[:, :3], "longest row"),
         (lambda c: tf.concat([c.ids.to_tensor(), c.ids.to_tensor()], 1)[:, :3], "longest row"),

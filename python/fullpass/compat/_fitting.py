@@ -20,6 +20,7 @@ from fullpass.compat._tensors import (
     as_rows,
     convert,
 )
+from fullpass.compat._tensors.stacked import Stacked
 
 
 def cast(x: Expr, dtype: str | None) -> Expr:
@@ -36,7 +37,9 @@ def float_dtype(x: Any, output_dtype: Any = None) -> str:
 
 def by_position(x: Any, elementwise: bool, dtype: str | None = None) -> Strata:
     """`x` as `dtype`, either whole or with each position after axis 0 apart."""
-    tensor, values = convert(x), analyzed(x)
+    tensor = convert(x)
+    tensor = tensor.swapped if isinstance(tensor, Stacked) and not elementwise else tensor
+    values = analyzed(tensor)
     if elementwise and isinstance(tensor, SparseTensor):
         is_open = any(isinstance(size, Width) for size in tensor.row_sizes)
         values = values if is_open else tensor.with_positions()

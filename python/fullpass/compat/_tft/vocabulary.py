@@ -16,15 +16,19 @@ from fullpass.compat._assets import TokenFile
 from fullpass.compat._registry import export
 from fullpass.compat._scopes import name_scope, scope_path
 from fullpass.compat._tensors import (
+    AnyTensor,
     Dense,
     Lead,
+    Padded,
     analyzed,
     as_rows,
     constant_expr,
     convert,
     dtypes,
     known,
+    wrap,
 )
+from fullpass.compat._tensors.stacked import Stacked
 
 
 class _Vocabularies(dict[str, TokenFile]):
@@ -53,6 +57,8 @@ def vocabulary(
 ) -> TokenFile:
     if convert(x).dtype is dtypes.bool:
         raise TraceError("tokens must be strings or integers, not bool; use tf.cast")
+    if weights is None and labels is None:
+        x = _counted(convert(x), drops_blanks=file_format == "text")
     if labels is None:
         (tokens, weights), example_axes = _weighted(x, weights), 0
     else:
@@ -137,6 +143,15 @@ def _threshold(given: Any) -> float | None:
 
 def _as_bytes(token: str | bytes | int) -> bytes:
     return token if isinstance(token, bytes) else str(token).encode()
+
+
+def _counted(x: AnyTensor, *, drops_blanks: bool) -> AnyTensor:
+    """The tokens of `x` that can enter a vocabulary, where those do not depend on the batch."""
+    if isinstance(x, Stacked):
+        return x.swapped
+    if isinstance(x, Padded) and drops_blanks and x.pad is not None and x.pad.is_known:
+        return wrap(x.lists, x.lead) if x.pad.value in ("", b"") else x
+    return x
 
 
 def _weighted(x: Any, weights: Any) -> tuple[Expr, Expr | None]:
