@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fullpass import _frames, _native, _sources
-from fullpass._errors import SchemaError, UsageError
+from fullpass._errors import UsageError
 from fullpass._sources import PathLike, Resources, SchemaLike, Source
 from fullpass._tracer import Tracer
 
@@ -81,8 +81,6 @@ class Dataset:
         return _native.analyze(tracer, self._data, self._schema, self._resources)
 
     def _select(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
-        if not inputs:
-            raise SchemaError("the data is empty, so it has no columns to read")
         return {name: inputs[name] for name in self._columns or inputs}
 
 

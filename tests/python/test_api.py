@@ -5,7 +5,6 @@ import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import fullpass as fp
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -13,6 +12,8 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
+
+import fullpass as fp
 
 TRIPS = [
     {"fare": 10.0, "company": "Blue", "delay": 0},

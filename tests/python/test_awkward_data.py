@@ -5,6 +5,7 @@ import datetime
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import fullpass as fp
@@ -83,7 +84,7 @@ def test_one_column_is_not_a_table(column):
 
 def test_reading_nothing_says_so(tmp_path):
     (tmp_path / "empty.csv").touch()
-    with pytest.raises(fp.SchemaError, match="the data is empty"):
+    with pytest.raises(fp.DataError, match="no rows"):
         fp.read(tmp_path / "empty.csv").to_arrow()
     with pytest.raises(fp.UsageError, match="at least one name"):
         fp.read(tmp_path / "empty.csv", columns=[])
@@ -118,3 +119,45 @@ def test_polars_names_are_not_patterns():
 def test_a_null_list_within_a_list_is_empty():
     table = pa.table({"x": [[None, [1]]]})
     assert fp.analyze(dict, table).transform(table).to_pylist() == [{"x": [[], [1]]}]
+
+
+def scale_x(inputs):
+    return {"x": fp.scale_to_z_score(inputs["x"])}
+
+
+def test_a_stray_word_in_the_sample_names_its_record(tmp_path):
+    (tmp_path / "data.csv").write_text("x\n1.5\noops\n")
+    with pytest.raises(fp.DataError, match=r"data\.csv, record 2, column 'x'.*oops"):
+        fp.analyze(scale_x, tmp_path / "data.csv")
+
+
+def test_one_wider_shard_among_many_widens_the_type(tmp_path):
+    for number in range(40):
+        values = pa.array([0.1], pa.float64() if number == 37 else pa.float32())
+        pq.write_table(pa.table({"x": values}), tmp_path / f"{number:02}.parquet")
+    assert fp.analyze(dict, tmp_path).inputs == {"x": "float64?"}
+
+
+@pytest.mark.parametrize("kind", [list, pa.Table.from_pylist])
+def test_a_float_too_large_is_an_error(kind):
+    with pytest.raises(fp.DataError, match="record 2, column 'x'"):
+        fp.analyze(scale_x, kind([{"x": 1.0}, {"x": 1e300}]), schema={"x": "float32"})
+    with pytest.raises(fp.DataError, match="too far apart"):
+        fp.analyze(scale_x, kind([{"x": -1e200}, {"x": 1e200}]))
+
+
+def test_saving_again_deletes_nothing_of_the_users(tmp_path):
+    fitted = fp.analyze(scale_x, [{"x": 1.0}])
+    fitted.save(tmp_path)
+    (tmp_path / "mine.txt").touch()
+    with pytest.raises(fp.UsageError, match=r"mine\.txt"):
+        fitted.save(tmp_path)
+    assert (tmp_path / "mine.txt").exists()
+
+
+@pytest.mark.filterwarnings("error")
+def test_counting_keys_warns_of_nothing():
+    def function(inputs):
+        return {"counts": fp.count_per_key(inputs["k"])[1]}
+
+    assert fp.analyze(function, [{"k": "a"}, {"k": "a"}]).transform_row({}) == {"counts": [2]}

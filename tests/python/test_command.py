@@ -8,13 +8,14 @@ import sys
 import time
 from pathlib import Path
 
-import fullpass as fp
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 from records import decode_example, encode_example, read_records, write_records
+
+import fullpass as fp
 
 COMMAND = [sys.executable, "-m", "fullpass"]
 RUN = ["run", "--module-file=module.py", "--output=out"]

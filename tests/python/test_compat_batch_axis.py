@@ -1,7 +1,8 @@
 """Code that spells the batch axis gives each row its own value, or is refused."""
 
-import fullpass as fp
 import pytest
+
+import fullpass as fp
 from fullpass.compat import tf, tft
 
 SCHEMA = {"a": "float32", "b": "float32", "k": "int64", "v": "float32[3]", "ids": "int64[*]"}

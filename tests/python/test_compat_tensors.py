@@ -3,9 +3,10 @@
 import subprocess
 import sys
 
-import fullpass as fp
 import numpy as np
 import pytest
+
+import fullpass as fp
 from fullpass.compat import tf, tft
 from fullpass.compat._inputs import present
 from fullpass.compat._registry import exported_names, namespace

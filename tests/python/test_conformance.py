@@ -5,9 +5,10 @@ import sys
 from pathlib import Path
 
 import check
-import fullpass as fp
 import pytest
 from records import read_records, write_records
+
+import fullpass as fp
 
 CASES = sorted((Path(check.__file__).parent / "cases").iterdir())
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)

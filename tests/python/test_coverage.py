@@ -5,8 +5,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 import check
-import fullpass as fp
 import pytest
+
+import fullpass as fp
 from fullpass.compat import _registry
 
 CASES = sorted((Path(check.__file__).parent / "cases").iterdir())

@@ -5,11 +5,12 @@ Each test is one row of the last table of `tests/conformance/BEHAVIOUR.md`.
 
 import math
 
-import fullpass as fp
 import numpy as np
 import pytest
-from fullpass.compat import tf, tft
 from numpy.testing import assert_allclose
+
+import fullpass as fp
+from fullpass.compat import tf, tft
 
 
 def fit(function, types, **columns):

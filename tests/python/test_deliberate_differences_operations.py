@@ -2,10 +2,11 @@
 
 import math
 
-import fullpass as fp
 import pytest
-from fullpass.compat import tf
 from records import encode_example, write_records
+
+import fullpass as fp
+from fullpass.compat import tf
 
 STEPS_BY_LENGTHS = """
 feature { name: "##SEQUENCE##" type: STRUCT struct_domain {

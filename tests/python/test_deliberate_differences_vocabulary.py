@@ -1,7 +1,8 @@
 """Where tf.Transform's vocabularies are wrong or arbitrary, compat's are as documented."""
 
-import fullpass as fp
 import pytest
+
+import fullpass as fp
 from fullpass.compat import tf, tft
 
 

@@ -7,8 +7,9 @@ import re
 import runpy
 from pathlib import Path
 
-import fullpass as fp
 import pytest
+
+import fullpass as fp
 
 ROOT = Path(__file__).parents[2]
 RUNNABLE = ["README.md", "docs/python.md", "docs/numbers.md", "docs/vocabularies.md"]

@@ -1,7 +1,8 @@
 """`tft.get_analyze_input_columns` and `tft.get_transform_input_columns`."""
 
-import fullpass as fp
 import pytest
+
+import fullpass as fp
 from fullpass.compat import tf, tft
 
 FEATURE_SPEC = {

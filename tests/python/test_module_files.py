@@ -6,8 +6,9 @@ import sys
 import textwrap
 from types import ModuleType
 
-import fullpass as fp
 import pytest
+
+import fullpass as fp
 from fullpass._loading import tracer_for_function, tracer_for_module
 from fullpass.compat import tf
 

@@ -3,11 +3,12 @@
 import contextlib
 import hashlib
 
-import fullpass as fp
 import numpy as np
 import pyarrow as pa
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+
+import fullpass as fp
 
 COUNT = 600
 RANDOM = np.random.default_rng(7)

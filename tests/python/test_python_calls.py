@@ -3,11 +3,12 @@
 import subprocess
 import sys
 
-import fullpass as fp
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+
+import fullpass as fp
 from fullpass.compat import tf, tft
 
 SCHEMA = {"x": "float32", "word": "string", "pair": "int64[2]", "list": "int64[*]"}

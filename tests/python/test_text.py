@@ -5,8 +5,9 @@ import math
 import random
 import re
 
-import fullpass as fp
 import pytest
+
+import fullpass as fp
 from fullpass.compat import tf
 
 

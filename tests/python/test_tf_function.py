@@ -1,7 +1,8 @@
 """Python's control flow on tensors inside `tf.function`."""
 
-import fullpass as fp
 import pytest
+
+import fullpass as fp
 from fullpass.compat import tf, tft
 
 NUMBERS = [-7, -2, 0, 1, 4, 9, 30]

@@ -3,8 +3,9 @@
 import json
 import re
 
-import fullpass as fp
 import pytest
+
+import fullpass as fp
 from fullpass.compat import tf, tft
 
 

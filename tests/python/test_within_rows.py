@@ -2,9 +2,10 @@
 
 import itertools
 
-import fullpass as fp
 import numpy as np
 import pytest
+
+import fullpass as fp
 
 CUBES = np.random.default_rng(0).integers(-4, 5, (5, 2, 3, 4))
 WEIGHTS = np.arange(8).reshape(4, 2)

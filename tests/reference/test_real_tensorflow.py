@@ -2,9 +2,10 @@
 
 import sys
 
-import fullpass as fp
 import pytest
 import tensorflow as tf
+
+import fullpass as fp
 
 MODULE = """
 import tensorflow as tf

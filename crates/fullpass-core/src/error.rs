@@ -175,6 +175,11 @@ impl std::error::Error for Error {
     }
 }
 
+/// Stops panics from being printed, for a program that reports them through [`catch_panic`].
+pub fn silence_panics() {
+    std::panic::set_hook(Box::new(|_| {}));
+}
+
 /// Runs `work`, turning a panic into an error that a caller can report.
 pub fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {

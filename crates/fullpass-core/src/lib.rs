@@ -19,7 +19,7 @@ pub mod tokens;
 mod types;
 mod value;
 
-pub use error::{Error, ErrorKind, Result, catch_panic};
+pub use error::{Error, ErrorKind, Result, catch_panic, silence_panics};
 pub use explain::{AnalyzerSummary, Explanation, PassSummary};
 pub use fitted::{ASSETS_FOLDER, FittedTransform, RawSchema, RowTransformer};
 pub use graph::{Expr, Node, Origin, Sparse};

@@ -52,8 +52,7 @@ impl Engine {
         let (mut fit, mut warnings) = (Fit::new(pipeline), BTreeSet::new());
         let passes = fit.passes_left();
         if passes == 0 && reading.is_guess() && afterwards == Afterwards::Done {
-            let nothing = Pass { program: Program::compile(&[])?, analyzers: Vec::new() };
-            self.run_pass("checking types", &nothing, reading, files.clone(), afterwards)?;
+            self.check_types(reading, files.clone())?;
         }
         for number in 1.. {
             let Some(pass) = self.pool.install(|| fit.next_pass())? else { break };
@@ -65,6 +64,12 @@ impl Engine {
         }
         let raw_schema = RawSchema { columns: schema.column_names(), text: schema.to_text() };
         Ok(Fitted { transform: self.pool.install(|| fit.finish(raw_schema))?, warnings })
+    }
+
+    /// Reads every column of a `reading` by guessed types, only to see that its values fit.
+    pub(crate) fn check_types(&self, reading: &Reading<'_>, files: Range<usize>) -> Result<()> {
+        let nothing = Pass { program: Program::compile(&[])?, analyzers: Vec::new() };
+        self.run_pass("checking types", &nothing, reading, files, Afterwards::Done).map(drop)
     }
 
     fn run_pass(

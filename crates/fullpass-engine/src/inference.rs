@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fullpass_core::{DType, ErrorKind, Pipeline, Result, catch_panic};
+use fullpass_core::{DType, Error, ErrorKind, Field, Pipeline, Result, Type, catch_panic, error};
 use fullpass_io::{Input, InputFormat, Nesting, Pieces, Schema, Survey};
 use rayon::prelude::*;
 
@@ -65,7 +65,8 @@ impl Engine {
                 if sample.is_guess && is_too_little(&sample, traced.as_ref().ok()) {
                     return run_with(&self.infer_schema(data, dialect)?);
                 }
-                let result = run(&schema, traced?, sample.is_guess);
+                let pipeline = traced.map_err(|error| self.trace_back(error, &sample, data))?;
+                let result = run(&schema, pipeline, sample.is_guess);
                 (schema, result)
             }
         };
@@ -90,9 +91,36 @@ impl Engine {
         }
     }
 
+    /// Finds the data behind an error in tracing. One stray word makes a column of numbers text,
+    /// and a file with no rows gives its columns no types at all.
+    fn trace_back(&self, error: Error, sample: &Survey, data: &Dataset) -> Error {
+        if sample.rows == 0 && !sample.is_guess {
+            return error!(Data, "there are no rows to infer types from");
+        }
+        let is_named = |name: &str| error.message().contains(&format!("column '{name}'"));
+        let mut columns = sample.columns.iter();
+        let Some(suspect) = columns.find(|c| c.dtype == Some(DType::String) && is_named(&c.name))
+        else {
+            return error;
+        };
+        let as_number = Field::new(&suspect.name, Type::scalar(DType::Float64).with_nullable(true));
+        let reading = Reading::new(&data.inputs, vec![as_number], true, 0);
+        match self.check_types(&reading, 0..data.inputs.len()) {
+            Err(stray) if stray.kind() == ErrorKind::Mismatch && stray.record() > Some(1) => {
+                stray.with_note(&format!("and as text: {error}"))
+            }
+            Err(stopped) if stopped.kind() == ErrorKind::Interrupted => stopped,
+            _ => error,
+        }
+    }
+
     fn sample(&self, data: &Dataset) -> Result<Survey> {
         let step = data.inputs.len().div_ceil(SAMPLED_FILES).max(1);
-        let sampled = data.inputs.par_iter().step_by(step);
+        // A Parquet file's types are in its footer, which has been read already.
+        let is_sampled =
+            |at: &usize| at % step == 0 || data.inputs[*at].format() == InputFormat::Parquet;
+        let sampled =
+            (0..data.inputs.len()).into_par_iter().filter(is_sampled).map(|at| &data.inputs[at]);
         let sample =
             |input: &Arc<dyn Input>| catch_panic(|| input.sample()).map_err(|e| located(e, input));
         let samples: Vec<Result<Survey>> = self.pool.install(|| sampled.map(sample).collect());

@@ -1,6 +1,7 @@
 //! The whole job: fit on some splits, transform them and others, and write the output folder.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use fullpass_core::{FittedTransform, Result, bail, error};
@@ -13,6 +14,10 @@ use crate::{Dataset, Engine, Format, Preprocessing};
 
 const GRAPH_FOLDER: &str = "transform_graph";
 const EXAMPLES_FOLDER: &str = "transformed_examples";
+
+/// All that a saved transform holds.
+const GRAPH_ENTRIES: [&str; 5] =
+    ["fullpass.json", "fullpass.constants", "metadata", "transformed_metadata", "transform_fn"];
 
 /// A named part of the data, such as `train`.
 #[derive(Clone)]
@@ -191,6 +196,15 @@ pub fn save(transform: &FittedTransform, folder: impl AsRef<Path>) -> Result<()>
     if is_occupied(folder) && !replace {
         let error =
             error!(Usage, "already exists, and is not a saved transform; choose another folder");
+        return Err(error.in_file(folder.display()));
+    }
+    let mut names =
+        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    if let Some(name) = names.find(|name| !GRAPH_ENTRIES.iter().any(|ours| name == ours)) {
+        let error = error!(
+            Usage,
+            "holds {name:?}, which saving would delete; move it or choose another folder"
+        );
         return Err(error.in_file(folder.display()));
     }
     let staging = Staging::new(folder)?;

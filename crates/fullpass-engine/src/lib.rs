@@ -32,6 +32,9 @@ pub use monitor::Monitor;
 pub use stream::{BatchStream, transform_batch};
 pub use write::Format;
 
+/// Far more threads than this would spend their time looking for work.
+const MAX_THREADS: usize = 512;
+
 /// The threads that do a job, and whoever watches it.
 #[derive(Clone)]
 pub struct Engine {
@@ -46,7 +49,7 @@ impl Engine {
     pub fn new(threads: Option<NonZeroUsize>) -> Result<Self> {
         let threads = threads.or_else(|| std::thread::available_parallelism().ok());
         let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads.map_or(1, NonZeroUsize::get))
+            .num_threads(threads.map_or(1, NonZeroUsize::get).min(MAX_THREADS))
             .thread_name(|index| format!("fullpass-{index}"))
             .build()
             .map_err(|cause| error!(Usage, "cannot start the threads: {cause}"))?;

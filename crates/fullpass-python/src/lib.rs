@@ -35,4 +35,11 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// The hook belongs to this extension's own copy of the standard library.
+    #[pymodule_init]
+    fn init(_: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        fullpass_core::silence_panics();
+        Ok(())
+    }
 }

@@ -30,6 +30,7 @@ impl Host for WithoutPython {
 }
 
 fn main() -> ExitCode {
+    fullpass_core::silence_panics();
     // Without a handler Ctrl-C still stops the job; it only leaves its scratch folder behind.
     drop(ctrlc::set_handler(|| INTERRUPTED.store(true, Relaxed)));
     fullpass::cli::main(std::env::args_os().skip(1), Arc::new(WithoutPython)).into()

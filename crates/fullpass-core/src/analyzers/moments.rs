@@ -117,6 +117,12 @@ impl Statistic for MeanAndVariance {
     }
 
     fn finish(&self, cell: Moments, dtype: DType, outputs: &mut [Values]) -> Result<()> {
+        if !cell.squares.is_finite() {
+            crate::bail!(
+                Data,
+                "the values are too far apart for a float64 variance; scale them down"
+            );
+        }
         let whole = if dtype.is_float() { 0 } else { cell.offset.round() as i64 };
         let origin = cell.origin.saturating_add(whole);
         let offset = cell.offset - origin.distance(cell.origin);

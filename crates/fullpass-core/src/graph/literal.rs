@@ -1,6 +1,7 @@
 //! Constants from plain values.
 
 use super::{Expr, Node};
+use crate::ops::math::cast;
 use crate::{DType, Dim, Error, ErrorKind, Result, Tensor, Type, Value, bail};
 
 impl Expr {
@@ -15,6 +16,10 @@ impl Expr {
     /// A constant of exactly this dtype. Lists of unequal length make a ragged axis.
     pub fn constant<'a>(value: impl Into<Value<'a>>, dtype: DType) -> Result<Self> {
         let value = value.into();
+        if dtype == DType::Float32 && dtype_of(&value)? == Some(DType::Float64) {
+            // A cast rounds a float that is too large to infinity, where data would be refused.
+            return cast(&Self::constant(value, DType::Float64)?, dtype);
+        }
         let ty = Type { dtype, dims: dims_of(&value), nullable: true };
         let mut tensor = Tensor::empty(&ty);
         tensor.push_row(&ty, &value).map_err(|e| Error::new(ErrorKind::Graph, e.message()))?;

@@ -72,7 +72,11 @@ impl Tensor {
             {
                 out.push(*value as i64);
             }
-            (Values::F32(out), Value::Float(value)) => out.push(*value as f32),
+            (Values::F32(out), Value::Float(value))
+                if (*value as f32).is_finite() == value.is_finite() =>
+            {
+                out.push(*value as f32)
+            }
             (Values::F32(out), Value::Int(value)) => out.push(*value as f32),
             (Values::F64(out), Value::Float(value)) => out.push(*value),
             (Values::F64(out), Value::Int(value)) => out.push(*value as f64),

@@ -52,7 +52,10 @@ pub fn convert(tensor: &mut Tensor, found: DType, ty: &Type) -> Result<()> {
         (Values::Int(integers), DType::Float32) => map(integers, |integer| integer as f32),
         (Values::Int(integers), DType::Float64) => map(integers, |integer| integer as f64),
         (Values::F32(floats), DType::Float64) => map(floats, f64::from),
-        (Values::F64(floats), DType::Float32) => map(floats, |float| float as f32),
+        (Values::F64(floats), DType::Float32) => {
+            require_each!(floats, |float: f64| (float as f32).is_finite() == float.is_finite());
+            map(floats, |float| float as f32)
+        }
         (Values::F32(floats), _) if wanted.is_integer() => {
             require_each!(floats, |float: f32| is_whole(float.into()));
             map(floats, |float| float as i64)

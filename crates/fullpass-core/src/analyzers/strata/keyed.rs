@@ -61,7 +61,8 @@ pub(super) struct Keyed<S: Statistic, R: Cells<S::Cell>> {
     /// The axes of each key's positions.
     sizes: Vec<usize>,
     keys: Partitioned<R>,
-    /// The tally of all the cells, kept up as they change since they may not stay in memory.
+    /// Whether any cell is fitted, and the values left out. It is kept up as cells change, since
+    /// they may not stay in memory.
     tally: [u64; 2],
 }
 
@@ -86,7 +87,7 @@ impl<S: Statistic, R: Cells<S::Cell>> Accumulator for Keyed<S, R> {
             let before = self.task.tally(cells.as_ref().iter());
             sorted.add_to(statistic, number * width, cells.as_mut());
             let after = self.task.tally(cells.as_ref().iter());
-            self.tally = [0, 1].map(|at| self.tally[at] + after[at] - before[at]);
+            self.tally = [self.tally[0].max(after[0]), self.tally[1] + after[1] - before[1]];
         });
         Ok(())
     }
