@@ -39,7 +39,6 @@ develop: $(DEV)/installed
 
 test-rust:
 	cargo test --workspace --exclude fullpass-python --locked --quiet
-	cargo run --example trips --locked --quiet
 
 test-python: develop
 	$(DEV)/bin/pytest -q -n auto tests/python

@@ -117,8 +117,9 @@ impl Engine {
     fn sample(&self, data: &Dataset) -> Result<Survey> {
         let step = data.inputs.len().div_ceil(SAMPLED_FILES).max(1);
         // A Parquet file's types are in its footer, which has been read already.
-        let is_sampled =
-            |at: &usize| at % step == 0 || data.inputs[*at].format() == InputFormat::Parquet;
+        let is_sampled = |at: &usize| {
+            at.is_multiple_of(step) || data.inputs[*at].format() == InputFormat::Parquet
+        };
         let sampled =
             (0..data.inputs.len()).into_par_iter().filter(is_sampled).map(|at| &data.inputs[at]);
         let sample =

@@ -18,6 +18,7 @@ mod scan;
 mod staging;
 mod state;
 mod stream;
+mod window;
 mod write;
 
 use std::num::NonZeroUsize;

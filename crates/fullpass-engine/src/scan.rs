@@ -15,19 +15,11 @@ use std::time::Duration;
 use fullpass_core::{Error, Result, catch_panic};
 use fullpass_io::{Input, Pieces};
 
-use crate::{Engine, MemoryLimit};
+use crate::Engine;
+use crate::window::Window;
 
 /// How long the coordinator waits for an event before it asks the monitor whether to stop.
 pub const CHECK_INTERVAL: Duration = Duration::from_millis(50);
-
-/// The most pieces that are read but not yet consumed, for each thread.
-const PIECES_PER_THREAD: usize = 2;
-
-/// The memory that a piece is taken to need until one has been measured.
-const LARGE_PIECE: usize = 256 << 20;
-
-/// What any piece may need for buffers that are not measured.
-const MIN_PIECE: usize = 4 << 20;
 
 /// What became of one piece.
 pub struct Processed<T> {
@@ -160,33 +152,6 @@ struct OpenFile<S: Scan> {
     waiting: BTreeMap<usize, Result<Processed<S::Item>>>,
     consumed: usize,
     rows: u64,
-}
-
-/// How many pieces may be read but not yet consumed.
-struct Window {
-    pieces: usize,
-    most: usize,
-    largest: Option<usize>,
-    limit: MemoryLimit,
-    constants: usize,
-}
-
-impl Window {
-    fn new(engine: &Engine, constants: usize) -> Self {
-        let most = PIECES_PER_THREAD * engine.pool.current_num_threads();
-        Self { pieces: 0, most, largest: None, limit: engine.memory_limit, constants }
-    }
-
-    fn has_room(&self) -> bool {
-        let fitting = self.limit.for_pieces(self.constants) / self.largest.unwrap_or(LARGE_PIECE);
-        self.pieces < fitting.clamp(1, self.most)
-    }
-
-    fn measure(&mut self, memory: usize) -> Result<()> {
-        // Its raw bytes and its encoded output take about half as much again.
-        self.largest = self.largest.max(Some(memory + memory / 2 + MIN_PIECE));
-        self.limit.check("the fitted values and one batch of rows", self.constants + memory)
-    }
 }
 
 struct Coordinator<'a, 'scope, S: Scan> {
