@@ -131,7 +131,9 @@ fn every_analyzer() -> Result<Pipeline> {
     for column in [list, n, x] {
         exact.extend([min(column)?, max(column)?, quantiles(column, 7, None, None)?]);
         exact.extend(extrema(column, NonFinite::Skip)?);
-        rounded.extend([moments(column)?.mean, moments(column)?.variance]);
+    }
+    for column in [list, n, &cast(x, DType::Float64)?] {
+        rounded.extend([mean(column)?, var(column)?]);
     }
     let mut pipeline = Pipeline::default();
     pipeline.output("x", x)?;
