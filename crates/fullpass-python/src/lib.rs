@@ -38,7 +38,7 @@ mod _native {
 
     /// The hook belongs to this extension's own copy of the standard library.
     #[pymodule_init]
-    fn init(_: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+    fn init(_module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
         fullpass_core::silence_panics();
         Ok(())
     }
