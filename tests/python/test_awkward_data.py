@@ -161,3 +161,10 @@ def test_counting_keys_warns_of_nothing():
         return {"counts": fp.count_per_key(inputs["k"])[1]}
 
     assert fp.analyze(function, [{"k": "a"}, {"k": "a"}]).transform_row({}) == {"counts": [2]}
+
+
+def test_leading_zeros_are_text_natively_and_a_number_to_tfx(tmp_path):
+    (tmp_path / "data.csv").write_text("month\n12\n05\n")
+    (tmp_path / "module.py").write_text("def preprocessing_fn(inputs):\n    return inputs\n")
+    assert fp.analyze(dict, tmp_path / "data.csv").inputs == {"month": "string?"}
+    assert fp.analyze(tmp_path / "module.py", tmp_path / "data.csv").inputs == {"month": "int64[1]"}

@@ -21,6 +21,9 @@ pub struct ColumnSurvey {
     pub name: String,
     /// The narrowest type that holds every value, if there were any.
     pub dtype: Option<DType>,
+    /// Whether a number is written with leading zeros, as a postcode may be. fullpass then keeps
+    /// the column as text, and TFX does not.
+    pub is_zero_padded: bool,
     /// How the values of a record are arranged.
     pub nesting: Nesting,
     /// The number of records that have the column. A sample that reads only a schema counts none
@@ -75,6 +78,7 @@ impl ColumnSurvey {
         self.lengths = lengths.into_iter().flatten().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         self.nesting = nesting;
         self.dtype = [self.dtype, later.dtype].into_iter().flatten().reduce(widen_dtype);
+        self.is_zero_padded |= later.is_zero_padded;
         self.present += later.present;
     }
 
@@ -131,7 +135,7 @@ mod tests {
 
     fn column(name: &str, dtype: Option<DType>, nesting: Nesting) -> ColumnSurvey {
         let present = dtype.is_some().into();
-        ColumnSurvey { name: name.into(), dtype, nesting, present, lengths: None }
+        ColumnSurvey { name: name.into(), dtype, nesting, present, ..ColumnSurvey::default() }
     }
 
     fn merged(a: Vec<ColumnSurvey>, b: Vec<ColumnSurvey>) -> Survey {

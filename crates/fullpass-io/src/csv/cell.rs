@@ -39,7 +39,7 @@ impl<'a> Cell<'a> {
         Some(match self {
             Self::Missing => return None,
             Self::Flag(_) => DType::Bool,
-            Self::Number(Numeral { whole: [b'0', _, ..], .. }) | Self::Text => DType::String,
+            Self::Text => DType::String,
             Self::Number(numeral @ Numeral { mark: None, exponent: None, .. }) => {
                 numeral.integer().map_or(DType::String, |_| DType::Int64)
             }
@@ -48,6 +48,11 @@ impl<'a> Cell<'a> {
             }
             Self::NotFinite(_) => DType::Float64,
         })
+    }
+
+    /// Whether this is a number such as `02134`, which may well be a code.
+    pub fn is_zero_padded(&self) -> bool {
+        matches!(self, Self::Number(Numeral { whole: [b'0', _, ..], .. }))
     }
 
     pub fn flag(&self) -> Option<bool> {

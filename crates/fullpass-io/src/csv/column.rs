@@ -176,7 +176,10 @@ fn parse<T>(
     }
     cell.check_unambiguous(dialect)?;
     // `3.0` loses nothing as an integer, so it is no reason to give up a guess.
-    let refutes_guess = || cell.dtype().is_some_and(|own| widen_dtype(own, dtype) == DType::String);
+    let refutes_guess = || {
+        cell.is_zero_padded()
+            || cell.dtype().is_some_and(|own| widen_dtype(own, dtype) == DType::String)
+    };
     match convert(&cell) {
         Some(value) if typing == Typing::Given || !refutes_guess() => Ok(Some(value)),
         _ => Err(cell::mismatch(field, dialect, dtype)),

@@ -23,6 +23,7 @@ pub(super) fn survey(text: &[u8], header: &Header) -> Result<Survey> {
     let columns = tallies.into_iter().map(|(position, tally)| ColumnSurvey {
         name: header.names[position].clone(),
         dtype: tally.dtype,
+        is_zero_padded: tally.is_zero_padded,
         present: tally.values + if tally.dtype == Some(DType::String) { tally.markers } else { 0 },
         ..ColumnSurvey::default()
     });
@@ -32,6 +33,7 @@ pub(super) fn survey(text: &[u8], header: &Header) -> Result<Survey> {
 #[derive(Default)]
 struct Tally {
     dtype: Option<DType>,
+    is_zero_padded: bool,
     values: u64,
     /// Fields such as `NA`, which are values only if the column turns out to be text.
     markers: u64,
@@ -52,7 +54,9 @@ impl Tally {
                 _ => false,
             };
             if !fits {
-                let Some(dtype) = Cell::new(bytes, dialect).dtype() else {
+                let cell = Cell::new(bytes, dialect);
+                self.is_zero_padded |= cell.is_zero_padded();
+                let Some(dtype) = cell.dtype() else {
                     self.markers += 1;
                     continue;
                 };

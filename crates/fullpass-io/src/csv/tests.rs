@@ -53,8 +53,10 @@ impl File {
     /// The sampled types, spelled as columns to read.
     fn inferred(&self) -> String {
         let columns = self.input.sample().unwrap().columns.into_iter();
-        let columns =
-            columns.map(|c| format!("{}:{}?", c.name, c.dtype.map_or("none", DType::name)));
+        let columns = columns.map(|c| {
+            let dtype = if c.is_zero_padded { Some(DType::String) } else { c.dtype };
+            format!("{}:{}?", c.name, dtype.map_or("none", DType::name))
+        });
         columns.collect::<Vec<_>>().join(" ")
     }
 

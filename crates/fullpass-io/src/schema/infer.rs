@@ -102,7 +102,7 @@ fn add_native(draft: &mut Draft, column: &ColumnSurvey) {
             return draft.unsupported.push((column.name.clone(), what.clone()));
         }
     };
-    let dtype = column.dtype.unwrap_or(DType::String);
+    let dtype = column.dtype.filter(|_| !column.is_zero_padded).unwrap_or(DType::String);
     draft.add_field(Field::new(&column.name, Type { dtype, dims, nullable: true }));
 }
 
@@ -118,6 +118,7 @@ mod tests {
             nesting,
             present,
             lengths,
+            is_zero_padded: false,
         };
         let columns = vec![
             column("one", Some(DType::Int64), Nesting::Feature, 4, Some((1, 1))),

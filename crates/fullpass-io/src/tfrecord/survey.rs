@@ -49,6 +49,7 @@ fn describe(names: &NamedMessages<'_>, seen: &[Seen], nesting: &Nesting) -> Vec<
             Ok(_) => nesting.clone(),
             Err(_) => Nesting::Unsupported("a feature whose name is not UTF-8".to_owned()),
         },
+        is_zero_padded: false,
         present: seen.present,
         lengths: seen.lengths,
     };
