@@ -99,8 +99,8 @@ impl Engine {
         }
         let is_named = |name: &str| error.message().contains(&format!("column '{name}'"));
         let mut columns = sample.columns.iter();
-        let Some(suspect) = columns
-            .find(|c| (c.is_zero_padded || c.dtype == Some(DType::String)) && is_named(&c.name))
+        let Some(suspect) =
+            columns.find(|c| c.native_dtype() == Some(DType::String) && is_named(&c.name))
         else {
             return error;
         };

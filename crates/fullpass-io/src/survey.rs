@@ -67,6 +67,11 @@ impl Survey {
 }
 
 impl ColumnSurvey {
+    /// The type that fullpass gives the column, if it had any values.
+    pub fn native_dtype(&self) -> Option<DType> {
+        if self.is_zero_padded { Some(DType::String) } else { self.dtype }
+    }
+
     /// Adds what `later` records show of the same column.
     pub(crate) fn merge(&mut self, later: Self) {
         let nesting = match (self.is_blank(), later.is_blank()) {

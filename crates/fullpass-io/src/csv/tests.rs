@@ -53,10 +53,8 @@ impl File {
     /// The sampled types, spelled as columns to read.
     fn inferred(&self) -> String {
         let columns = self.input.sample().unwrap().columns.into_iter();
-        let columns = columns.map(|c| {
-            let dtype = if c.is_zero_padded { Some(DType::String) } else { c.dtype };
-            format!("{}:{}?", c.name, dtype.map_or("none", DType::name))
-        });
+        let columns = columns
+            .map(|c| format!("{}:{}?", c.name, c.native_dtype().map_or("none", DType::name)));
         columns.collect::<Vec<_>>().join(" ")
     }
 
@@ -188,7 +186,7 @@ fn a_late_value_refutes_a_guess() {
         assert!(file.values(&file.inferred(), Typing::Given).is_ok());
 
         let survey = (file.input.survey().unwrap().next().unwrap().unwrap().decode)().unwrap();
-        assert_eq!((survey.columns[0].dtype, survey.rows), (Some(DType::String), 1101));
+        assert_eq!((survey.columns[0].native_dtype(), survey.rows), (Some(DType::String), 1101));
     }
 }
 

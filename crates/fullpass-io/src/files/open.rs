@@ -162,7 +162,7 @@ mod tests {
             ("a.xlsx", b"PK\x03\x04", "Excel"),
             ("a.tfrecord.zst", b"\x28\xb5\x2f\xfd", "zstd"),
             ("a.gz", &gzip(b"PAR1\x15"), "gzipped Parquet"),
-            ("a.gz", &gzip(b"a,b\n")[..12], "gzip file is damaged"),
+            ("a.gz", &gzip(b"a,b\n")[..12], "gzip stream is damaged"),
             ("a.parquet", b"PAQ1\x15", "Parquet file is damaged"),
             ("a", b"PAR1\x15\0", "Parquet file, which may be damaged"),
             ("a", b"\x01\0\x02", "is not Parquet, TFRecord or"),

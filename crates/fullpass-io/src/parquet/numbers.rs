@@ -8,11 +8,11 @@ use std::ops::Range;
 
 use bytes::Bytes;
 use fullpass_core::{DType, Tensor, Type, Values};
-use parquet::basic::{Compression, Encoding};
+use parquet::basic::{Compression, Encoding, PageType};
 use parquet::column::page::{CompressedPage, Page, PageWriter};
 use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::{ParquetError, Result};
-use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::metadata::{ColumnChunkMetaData, PageEncodingStats};
 use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 use parquet::schema::types::ColumnDescPtr;
 
@@ -104,6 +104,7 @@ fn write(
         encoding = Encoding::RLE_DICTIONARY;
     }
     let (data_offset, mut all_levels) = (sink.bytes_written() as i64, 0);
+    let mut data_pages = PageEncodingStats { page_type: PageType::DATA_PAGE, encoding, count: 0 };
     for rows in pages(tensor) {
         plain.clear();
         let levels = put_levels(column, ty, tensor, rows.clone(), &mut plain);
@@ -128,12 +129,19 @@ fn write(
             statistics: None,
         })?;
         all_levels += levels;
+        data_pages.count += 1;
     }
 
+    let dictionary_pages = (data_offset > 0).then_some(PageEncodingStats {
+        page_type: PageType::DICTIONARY_PAGE,
+        encoding: Encoding::PLAIN,
+        count: 1,
+    });
     let pages = Bytes::from(sink.into_inner()?);
     let metadata = ColumnChunkMetaData::builder(column.clone())
         .set_compression(Compression::SNAPPY)
         .set_encodings(vec![Encoding::PLAIN, Encoding::RLE, encoding])
+        .set_page_encoding_stats(dictionary_pages.into_iter().chain([data_pages]).collect())
         .set_num_values(all_levels as i64)
         .set_dictionary_page_offset((data_offset > 0).then_some(0))
         .set_data_page_offset(data_offset)

@@ -102,7 +102,7 @@ fn add_native(draft: &mut Draft, column: &ColumnSurvey) {
             return draft.unsupported.push((column.name.clone(), what.clone()));
         }
     };
-    let dtype = column.dtype.filter(|_| !column.is_zero_padded).unwrap_or(DType::String);
+    let dtype = column.native_dtype().unwrap_or(DType::String);
     draft.add_field(Field::new(&column.name, Type { dtype, dims, nullable: true }));
 }
 

@@ -191,7 +191,7 @@ mod tests {
 
     #[test]
     fn every_spelling_means_the_same() {
-        let plain = "a {\n  b: 1\n  b: -2.5e-3\n  c: \"x\\\"\\303\\266\\012\"\n}\n\
+        let plain = "a {\n  b: 1\n  b: -2.5e-3\n  c: \"x\\\"ö\\012\"\n}\n\
                      [type.example/x.Y] {\n  d {\n  }\n}\n";
         let fancy = "\u{feff}# a comment\r\na: < b: [1, - 2.5e-3]; none: [], # more\r\n\
                      c: 'x\"' \"\\xc3\\266\" '\\n' >, [type.example/x.Y] { d [{}] }";
