@@ -5,7 +5,8 @@ use fullpass_core::{
 };
 
 use super::chunks::Chunk;
-use super::example::{Example, List, Run, for_each_step};
+use super::example::{Example, Kind, List, Run, for_each_step};
+use super::wire::{tag, take_varint};
 
 /// Where a record keeps a column of some type.
 #[derive(Clone, Copy)]
@@ -68,7 +69,11 @@ impl<'a> Column<'a> {
     fn push_row(&mut self, example: &Example<'_>, row: usize) -> Result<()> {
         let length = match self.place {
             Place::Dense(expected) => {
-                let count = self.push_values(example.features.get(self.id).unwrap_or_default())?;
+                let feature = example.features.get(self.id).unwrap_or_default();
+                if expected == 1 && self.push_single(feature) {
+                    return Ok(());
+                }
+                let count = self.push_values(feature)?;
                 return self.complete(count.unwrap_or(0), expected);
             }
             Place::List => self.push_values(example.features.get(self.id).unwrap_or_default())?,
@@ -84,6 +89,33 @@ impl<'a> Column<'a> {
         }
         self.tensor.shape.axes[0].push_length(length.unwrap_or(0));
         Ok(())
+    }
+
+    /// Appends one packed number as every usual writer spells it, which is most of what is read.
+    /// Any other spelling is left to the general path.
+    #[inline(always)]
+    fn push_single(&mut self, feature: &[u8]) -> bool {
+        const FLOATS: u8 = tag(Kind::Float as u8);
+        const INTEGERS: u8 = tag(Kind::Int as u8);
+        const PACKED: u8 = tag(1);
+        match (&mut self.tensor.values, feature) {
+            (Values::F32(out), &[FLOATS, 6, PACKED, 4, a, b, c, d]) => {
+                out.push(f32::from_le_bytes([a, b, c, d]));
+            }
+            (Values::Int(out), &[INTEGERS, outer, PACKED, inner @ ..=10, ref digits @ ..])
+                if outer == inner + 2
+                    && digits.len() == usize::from(inner)
+                    && self.field.ty.dtype == DType::Int64 =>
+            {
+                let mut rest = digits;
+                match take_varint(&mut rest) {
+                    Ok(value) if rest.is_empty() => out.push(value as i64),
+                    _ => return false,
+                }
+            }
+            _ => return false,
+        }
+        true
     }
 
     fn push_step(&mut self, feature: &[u8], size: Option<usize>) -> Result<()> {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
-use fullpass_core::{Output, Result, Tensor, Values, bail, error};
+use fullpass_core::{Output, Result, Tensor, Type, Values, bail, error};
 
 use super::example::Kind;
 use super::framing::put_record;
@@ -12,6 +12,10 @@ use super::record_file::{RecordBlock, RecordFile};
 use super::wire::{field_size, put_field, put_header, put_varint, tag, varint_size};
 use crate::Encoder;
 use crate::schema::FeatureNames;
+
+/// The rows from which the size of a block is estimated, and the most that the estimate may claim.
+const SAMPLED_ROWS: usize = 64;
+const MOST_RESERVED: usize = 64 << 20;
 
 /// Writes tf.Examples with the features that [`Schema::of_outputs`](crate::Schema::of_outputs)
 /// declares.
@@ -32,7 +36,7 @@ impl TfRecordEncoder {
             for (lengths_of, name) in [(None, values)].into_iter().chain(lengths) {
                 let mut key = Vec::new();
                 put_field(&mut key, 1, name.as_bytes());
-                features.push(FeatureWriter { key, column, lengths_of });
+                features.push(FeatureWriter::new(key, column, lengths_of, &output.field.ty));
                 if let Some(name) = taken.replace(name) {
                     bail!(Graph, "two outputs would both be written as '{name}'; rename one");
                 }
@@ -52,6 +56,10 @@ impl Encoder for TfRecordEncoder {
         }
         let (mut frames, mut features) = (Vec::new(), Vec::new());
         for row in 0..rows {
+            if row == SAMPLED_ROWS {
+                // Growing step by step would copy the records, and touch twice the memory.
+                frames.reserve((frames.len() * (rows / SAMPLED_ROWS) / 8 * 9).min(MOST_RESERVED));
+            }
             features.clear();
             for feature in &self.features {
                 feature.put(&mut features, columns[feature.column], row);
@@ -99,15 +107,41 @@ struct FeatureWriter {
     column: usize,
     /// The axis whose lengths it holds, if it does not hold the column's elements.
     lengths_of: Option<usize>,
+    /// For a column of single numbers, all that comes before a number, by that number's size.
+    scalar_headers: Vec<Vec<u8>>,
 }
 
 impl FeatureWriter {
+    fn new(key: Vec<u8>, column: usize, lengths_of: Option<usize>, ty: &Type) -> Self {
+        let mut writer = Self { key, column, lengths_of, scalar_headers: Vec::new() };
+        if ty.rank() == 0 && ty.dtype.is_numeric() {
+            let kind = if ty.dtype.is_float() { Kind::Float } else { Kind::Int };
+            for size in 0..=varint_size(u64::MAX) {
+                let mut headers = Vec::new();
+                writer.put_packed_headers(&mut headers, kind, size);
+                writer.scalar_headers.push(headers);
+            }
+        }
+        writer
+    }
+
     #[inline]
     fn put(&self, out: &mut Vec<u8>, column: &Tensor, row: usize) {
         let Tensor { shape, values, nulls, absent } = column;
         let missing_rows = if shape.rank() == 0 { nulls } else { absent };
         if missing_rows.get(row) {
             return;
+        }
+        match values {
+            Values::Int(all) if shape.rank() == 0 => {
+                out.extend_from_slice(&self.scalar_headers[varint_size(all[row] as u64)]);
+                return put_varint(out, all[row] as u64);
+            }
+            Values::F32(all) if shape.rank() == 0 => {
+                out.extend_from_slice(&self.scalar_headers[size_of::<f32>()]);
+                return out.extend_from_slice(&all[row].to_le_bytes());
+            }
+            _ => {}
         }
         let items = shape.descendants(0..self.lengths_of.unwrap_or(shape.rank()), row..row + 1);
         if let Some(axis) = self.lengths_of {

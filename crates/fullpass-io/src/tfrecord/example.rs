@@ -63,6 +63,7 @@ impl<'a> NamedMessages<'a> {
     }
 
     /// The id of `name`, if it has been mentioned.
+    #[inline]
     pub fn find(&self, name: &[u8]) -> Option<usize> {
         self.ids.get(name).copied()
     }
@@ -113,7 +114,7 @@ impl<'a> NamedMessages<'a> {
     fn next_id(&mut self, name: &'a [u8]) -> usize {
         let guess = self.slots.get(self.last).map(|slot| slot.successor);
         self.last = guess.filter(|&id| self.slots[id].name == name).unwrap_or_else(|| {
-            let id = self.id(name);
+            let id = self.find(name).unwrap_or_else(|| self.id(name));
             self.slots[self.last].successor = id;
             id
         });
