@@ -15,6 +15,7 @@ from fullpass._errors import (
     UsageError as UsageError,
 )
 from fullpass._explanation import Explanation as Explanation
+from fullpass._fit_transform import fit_transform as fit_transform
 from fullpass._fitted import FittedTransform as FittedTransform, load as load
 from fullpass._functions.analyzers import (
     covariance as covariance,
