@@ -1,22 +1,19 @@
 //! Running the passes of a fit.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::Mutex;
 
-use fullpass_core::graph::Merging;
-use fullpass_core::plan::{Analyzed, Fit, Pass, PlannedAnalyzer};
-use fullpass_core::{
-    FittedTransform, Pipeline, Program, RawSchema, Result, Tensor, bail, catch_panic,
-};
+use fullpass_core::plan::{Analyzed, Fit, Pass};
+use fullpass_core::{FittedTransform, Pipeline, Program, RawSchema, Result, bail, catch_panic};
 use fullpass_io::{Pieces, Schema};
 use rayon::prelude::*;
 
 use crate::merge_tree::{MergeTree, States};
-use crate::reading::{Afterwards, Reading, Rows, lock};
+use crate::reading::{Afterwards, Reading, Rows};
 use crate::runner::Runner;
 use crate::scan::{Processed, Scan};
-use crate::state::{State, StateBudget};
+use crate::state::StateBudget;
+use crate::updates::{Updates, merge_exact};
 use crate::{Dataset, Engine, Preprocessing};
 
 /// A fit, with what the user should hear of it once it is known to be the final one.
@@ -81,67 +78,35 @@ impl Engine {
         afterwards: Afterwards,
     ) -> Result<Vec<Analyzed>> {
         let budget = StateBudget::new(self.memory_limit, self.pool.current_num_threads());
-        let (exact, ordered): (Vec<_>, Vec<_>) =
-            pass.analyzers.iter().partition(|analyzer| analyzer.merging() == Merging::Exact);
-        let first_state =
-            |analyzer| Ok((analyzer, Mutex::new(vec![State::new(analyzer, &budget)?])));
-        let exact = exact.into_iter().map(first_state).collect::<Result<_>>()?;
+        let updates = Updates::new(&pass.analyzers, &budget)?;
         let (runner, first) = (Runner::new(&pass.program), files.start);
-        let scan = FitScan { runner, exact, ordered, budget: &budget, reading, first, afterwards };
+        let scan = FitScan { runner, updates, reading, first, afterwards };
 
         let mut tree = MergeTree::default();
-        let collect = |states| Option::map_or(states, Ok(()), |states| tree.push(states));
+        let collect = |states| match states {
+            // A keyed merge is parallel, and must not stray onto rayon's global pool.
+            Some(states) if !Vec::is_empty(&states) => self.pool.install(|| tree.push(states)),
+            _ => Ok(()),
+        };
         if self.scan(stage, &reading.inputs()[files], &scan, collect)? == 0 {
             bail!(Data, "there are no rows to fit on");
         }
         drop(scan.runner);
-        let ordered = tree.finish()?.into_iter().flatten().map(|state| vec![state]);
-        let exact = scan.exact.iter().map(|(_, idle)| std::mem::take(&mut *lock(idle)));
-        let all: Vec<States<'_>> = ordered.chain(exact).collect();
-        catch_panic(|| self.pool.install(|| all.into_par_iter().map(finish).collect()))
+        let finish = || {
+            let ordered = tree.finish()?.into_iter().flatten().map(|state| vec![state]);
+            let all: Vec<States<'_>> = ordered.chain(scan.updates.take_exact()).collect();
+            all.into_par_iter().map(|states| merge_exact(states)?.finish()).collect()
+        };
+        catch_panic(|| self.pool.install(finish))
     }
-}
-
-/// Finishes one analyzer, given states that may merge in any order.
-fn finish(mut states: States<'_>) -> Result<Analyzed> {
-    states.sort_by_key(State::memory);
-    let mut largest = states.pop().expect("every analyzer has a state");
-    states.into_iter().try_for_each(|state| largest.merge(state))?;
-    largest.finish()
 }
 
 struct FitScan<'a> {
     runner: Runner<'a>,
-    /// Each with its states that no worker is using.
-    exact: Vec<(&'a PlannedAnalyzer, Mutex<States<'a>>)>,
-    /// These get a new state for every piece.
-    ordered: Vec<&'a PlannedAnalyzer>,
-    budget: &'a StateBudget,
+    updates: Updates<'a>,
     reading: &'a Reading<'a>,
     first: usize,
     afterwards: Afterwards,
-}
-
-impl<'a> FitScan<'a> {
-    /// A busy analyzer is put off until the others are done, and only if it is busy still does it
-    /// get another state. So a vocabulary is seldom held twice.
-    fn update_exact(&self, computed: &[&Tensor]) -> Result<()> {
-        let mut waiting: VecDeque<_> = self.exact.iter().collect();
-        let mut passed_over = 0;
-        while let Some(entry @ (analyzer, idle)) = waiting.pop_front() {
-            let state = lock(idle).pop();
-            if state.is_none() && passed_over < waiting.len() {
-                waiting.push_back(entry);
-                passed_over += 1;
-                continue;
-            }
-            let mut state = state.map_or_else(|| State::new(analyzer, self.budget), Ok)?;
-            state.update(computed)?;
-            lock(idle).push(state);
-            passed_over = 0;
-        }
-        Ok(())
-    }
 }
 
 impl<'a> Scan for FitScan<'a> {
@@ -159,14 +124,7 @@ impl<'a> Scan for FitScan<'a> {
     }
 
     fn process(&self, rows: Rows) -> Result<Processed<States<'a>>> {
-        self.runner.run(&rows, |computed| {
-            self.update_exact(computed)?;
-            let fresh = self.ordered.iter().map(|analyzer| {
-                let mut state = State::new(analyzer, self.budget)?;
-                state.update(computed).map(|()| state)
-            });
-            fresh.collect()
-        })
+        self.runner.run(&rows, |computed| self.updates.add(computed))
     }
 
     fn begin(&self, _: usize) -> Result<MergeTree<'a>> {

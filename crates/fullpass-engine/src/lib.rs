@@ -18,6 +18,7 @@ mod scan;
 mod staging;
 mod state;
 mod stream;
+mod updates;
 mod window;
 mod write;
 
