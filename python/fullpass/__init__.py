@@ -54,6 +54,10 @@ from fullpass._functions.math import (
     where as where,
 )
 from fullpass._functions.python import apply_python as apply_python
+from fullpass._functions.records import (
+    decode_records as decode_records,
+    parse_example as parse_example,
+)
 from fullpass._functions.reduce import (
     argmax as argmax,
     argmin as argmin,

@@ -15,6 +15,8 @@ mod spelling;
 mod tensor;
 #[cfg(test)]
 mod testing;
+#[doc(hidden)]
+pub mod tf_example;
 pub mod tokens;
 mod types;
 mod value;

@@ -87,12 +87,15 @@ impl PySchema {
 
     #[staticmethod]
     fn from_types(py: Python<'_>, types: Vec<(String, String)>) -> PyResult<Self> {
-        let field = |(name, ty): &(String, String)| match ty.parse() {
-            Ok(ty) => Ok(Field::new(name, ty)),
-            Err(error) => Err(error!(Schema, "{error}").in_column(name)),
-        };
-        raising(py, || {
-            Ok(Self(Schema::from_fields(types.iter().map(field).collect::<Result<_>>()?)))
-        })
+        raising(py, || Ok(Self(Schema::from_fields(to_fields(&types)?))))
     }
+}
+
+/// Columns, given the name of each and its type as users spell it.
+pub fn to_fields(types: &[(String, String)]) -> Result<Vec<Field>> {
+    let field = |(name, ty): &(String, String)| match ty.parse() {
+        Ok(ty) => Ok(Field::new(name, ty)),
+        Err(error) => Err(error!(Schema, "{error}").in_column(name)),
+    };
+    types.iter().map(field).collect()
 }

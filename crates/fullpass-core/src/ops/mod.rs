@@ -3,6 +3,7 @@
 
 pub mod bucket;
 pub mod elementwise;
+pub mod example;
 pub mod external;
 pub(crate) mod lists;
 pub mod lookup;

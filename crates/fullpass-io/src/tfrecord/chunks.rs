@@ -36,16 +36,21 @@ pub(super) struct Chunk {
 }
 
 impl Chunk {
+    /// The records, each checked as it is reached.
+    #[inline]
+    pub fn records(&self) -> impl Iterator<Item = Result<&[u8]>> {
+        let mut rest = &self.bytes[..];
+        (0..self.rows).map(move |_| framing::take_record(&mut rest))
+    }
+
     /// Checks each record and hands it over with its row, which any error then names.
     #[inline]
     pub fn for_each_record<'a>(
         &'a self,
         mut visit: impl FnMut(usize, &'a [u8]) -> Result<()>,
     ) -> Result<()> {
-        let mut rest = &self.bytes[..];
-        (0..self.rows).try_for_each(|row| {
-            let visited = framing::take_record(&mut rest).and_then(|record| visit(row, record));
-            visited.map_err(|error| error.at_row(row))
+        self.records().enumerate().try_for_each(|(row, record)| {
+            record.and_then(|record| visit(row, record)).map_err(|error| error.at_row(row))
         })
     }
 }

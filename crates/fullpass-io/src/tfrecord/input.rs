@@ -55,7 +55,7 @@ impl Input for TfRecordInput {
 
     fn read(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
         fields.iter().try_for_each(|field| Place::of(field).map(drop))?;
-        self.pieces(move |chunk| decode(chunk, &fields))
+        self.pieces(move |chunk| decode(&mut chunk.records(), chunk.rows, &fields))
     }
 
     fn survey(&self) -> Result<Pieces<Survey>> {

@@ -3,16 +3,17 @@
 //! Records go straight between their wire bytes and tensors, with no message objects in between.
 
 mod chunks;
-mod decode;
 mod encoder;
-mod example;
 mod framing;
 mod input;
 mod record_file;
 mod survey;
 #[cfg(test)]
 mod testing;
-mod wire;
+#[cfg(test)]
+mod tests;
+
+use fullpass_core::tf_example::{decode, example, wire};
 
 pub use chunks::read_records;
 pub use encoder::TfRecordEncoder;

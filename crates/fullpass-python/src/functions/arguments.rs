@@ -1,6 +1,6 @@
 //! The arguments of a call from Python, read one after another.
 
-use fullpass_core::{Error, ErrorKind, Expr, Result, Value, bail, error};
+use fullpass_core::{Error, ErrorKind, Expr, Field, Result, Value, bail, error};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use serde::de::DeserializeOwned;
@@ -43,6 +43,10 @@ impl<'py> Arguments<'py> {
 
     pub fn option<T: DeserializeOwned>(&mut self) -> Result<T> {
         to_options(&self.object()?)
+    }
+
+    pub fn fields(&mut self) -> Result<Vec<Field>> {
+        crate::data::to_fields(&self.option::<Vec<_>>()?)
     }
 
     fn sequence(&mut self) -> Result<Vec<Bound<'py, PyAny>>> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use fullpass_core::ops::external::{Function, Signature, external};
-use fullpass_core::{ErrorKind, Expr, Node, Result, Tensor, Type, error};
+use fullpass_core::{ErrorKind, Expr, Field, Node, Result, Tensor, Type, error};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
@@ -11,7 +11,12 @@ use super::family;
 use crate::error::from_exception;
 use crate::value::{from_python, to_python};
 
-family! { python_call(option, object, expr_refs, expr_refs) }
+family! { python_call(option, object, expr_refs, expr_refs), declared_columns(fields) }
+
+/// Columns that stand for the declared results of a function, for Python to read their types from.
+fn declared_columns(fields: &[Field]) -> Result<Vec<Expr>> {
+    fields.iter().map(Expr::input).collect()
+}
 
 fn python_call(
     signature: Signature,

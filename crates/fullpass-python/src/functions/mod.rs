@@ -87,6 +87,7 @@ impl<const N: usize> From<[Expr; N]> for Returned {
 /// | `expr_refs` | `&[&Expr]` | the same |
 /// | `maybe_exprs` | `&[Option<Expr>]` | a sequence that may hold `None` |
 /// | `strata` | `&Strata` | three arguments: a column, its key or `None`, and options |
+/// | `fields` | `&[Field]` | pairs of a name and a type |
 /// | `value` | `Value` | a plain value |
 /// | `option` | any `Deserialize` | a dict, list, string, number or `None` |
 /// | `option_ref` | a reference to the type in brackets | the same |
@@ -122,6 +123,9 @@ macro_rules! argument {
     };
     ($from:ident, maybe_exprs) => {
         &$from.maybe_exprs()?
+    };
+    ($from:ident, fields) => {
+        &$from.fields()?
     };
     ($from:ident, strata) => {
         &Strata::new(&$from.expr()?, $from.maybe_expr()?.as_ref(), $from.option()?)?

@@ -4,6 +4,7 @@ use fullpass_core::mappers::{
     IdfOptions, bag_of_words, deduplicate_tensor_per_row, document_frequency, idf, ngrams, tfidf,
     word_count,
 };
+use fullpass_core::ops::example::parse_example;
 // Python finds functions by name, and another family splits tensors.
 use fullpass_core::ops::text::{split as split_text, *};
 
@@ -38,4 +39,5 @@ super::family! {
     tfidf(expr, expr, option),
     idf(expr, expr, option_ref[IdfOptions]),
     document_frequency(expr, expr),
+    parse_example(expr, fields),
 }

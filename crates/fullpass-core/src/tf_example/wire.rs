@@ -1,10 +1,10 @@
 //! Protobuf's wire format.
 
-use fullpass_core::{Error, error};
+use crate::{Error, error};
 
 /// Bytes that are not a protobuf message.
 #[derive(Debug, PartialEq)]
-pub(super) struct Malformed;
+pub struct Malformed;
 
 impl From<Malformed> for Error {
     #[cold]
@@ -15,7 +15,7 @@ impl From<Malformed> for Error {
 
 /// The value of one field.
 #[derive(Debug, PartialEq)]
-pub(super) enum Payload<'a> {
+pub enum Payload<'a> {
     Varint(u64),
     Fixed32(&'a [u8]),
     Bytes(&'a [u8]),
@@ -24,15 +24,13 @@ pub(super) enum Payload<'a> {
 }
 
 /// The first byte of a length-delimited field whose number is below 16.
-pub(super) const fn tag(number: u8) -> u8 {
+pub const fn tag(number: u8) -> u8 {
     number << 3 | 2
 }
 
 /// Takes the next field off `message`, with its number.
 #[inline(always)]
-pub(super) fn take_field<'a>(
-    message: &mut &'a [u8],
-) -> Result<Option<(u64, Payload<'a>)>, Malformed> {
+pub fn take_field<'a>(message: &mut &'a [u8]) -> Result<Option<(u64, Payload<'a>)>, Malformed> {
     match **message {
         [] => Ok(None),
         // Nearly every field of a tf.Example is length-delimited and short.
@@ -81,7 +79,7 @@ fn take_any_field<'a>(message: &mut &'a [u8]) -> Result<(u64, Payload<'a>), Malf
 }
 
 #[inline]
-pub(super) fn take_varint(bytes: &mut &[u8]) -> Result<u64, Malformed> {
+pub fn take_varint(bytes: &mut &[u8]) -> Result<u64, Malformed> {
     let mut value = 0;
     for (index, &byte) in bytes.iter().take(10).enumerate() {
         value |= u64::from(byte & 0x7f) << (7 * index);
@@ -94,7 +92,7 @@ pub(super) fn take_varint(bytes: &mut &[u8]) -> Result<u64, Malformed> {
 }
 
 #[inline]
-pub(crate) fn put_varint(out: &mut Vec<u8>, mut value: u64) {
+pub fn put_varint(out: &mut Vec<u8>, mut value: u64) {
     while value >= 0x80 {
         out.push(value as u8 | 0x80);
         value >>= 7;
@@ -103,27 +101,27 @@ pub(crate) fn put_varint(out: &mut Vec<u8>, mut value: u64) {
 }
 
 #[inline]
-pub(super) fn varint_size(value: u64) -> usize {
+pub fn varint_size(value: u64) -> usize {
     (value | 1).ilog2() as usize / 7 + 1
 }
 
 /// Begins a length-delimited field, whose `length` bytes the caller then appends.
 #[inline]
-pub(super) fn put_header(out: &mut Vec<u8>, number: u8, length: usize) {
+pub fn put_header(out: &mut Vec<u8>, number: u8, length: usize) {
     out.push(tag(number));
     put_varint(out, length as u64);
 }
 
 /// Appends a whole length-delimited field.
 #[inline]
-pub(super) fn put_field(out: &mut Vec<u8>, number: u8, bytes: &[u8]) {
+pub fn put_field(out: &mut Vec<u8>, number: u8, bytes: &[u8]) {
     put_header(out, number, bytes.len());
     out.extend_from_slice(bytes);
 }
 
 /// The size of a length-delimited field that holds `length` bytes.
 #[inline]
-pub(super) fn field_size(length: usize) -> usize {
+pub fn field_size(length: usize) -> usize {
     1 + varint_size(length as u64) + length
 }
 

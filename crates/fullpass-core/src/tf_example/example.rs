@@ -13,7 +13,7 @@ use super::wire::{Malformed, Payload, take_field, take_varint};
 
 /// The features and feature lists of one record at a time.
 #[derive(Default)]
-pub(super) struct Example<'a> {
+pub struct Example<'a> {
     pub features: NamedMessages<'a>,
     pub feature_lists: NamedMessages<'a>,
 }
@@ -37,7 +37,7 @@ impl<'a> Example<'a> {
 
 /// A protobuf map from names to messages. A name keeps its id from record to record.
 #[derive(Default)]
-pub(super) struct NamedMessages<'a> {
+pub struct NamedMessages<'a> {
     ids: HashMap<&'a [u8], usize>,
     slots: Vec<Slot<'a>>,
     /// The ids that the current record has.
@@ -123,7 +123,7 @@ impl<'a> NamedMessages<'a> {
 }
 
 /// Hands over each step of a feature list, which is a Feature, and counts them.
-pub(super) fn for_each_step<'a, E: From<Malformed>>(
+pub fn for_each_step<'a, E: From<Malformed>>(
     mut feature_list: &'a [u8],
     mut visit: impl FnMut(&'a [u8]) -> Result<(), E>,
 ) -> Result<usize, E> {
@@ -139,14 +139,14 @@ pub(super) fn for_each_step<'a, E: From<Malformed>>(
 
 /// What a Feature holds, numbered as its fields are.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Kind {
+pub enum Kind {
     Bytes = 1,
     Float = 2,
     Int = 3,
 }
 
 /// One or more values of a list.
-pub(super) enum Run<'a> {
+pub enum Run<'a> {
     Bytes(&'a [u8]),
     /// Little-endian, and never empty.
     Floats(&'a [[u8; 4]]),
@@ -154,7 +154,7 @@ pub(super) enum Run<'a> {
 }
 
 /// The list that a Feature holds.
-pub(super) struct List<'a> {
+pub struct List<'a> {
     pub kind: Kind,
     first: &'a [u8],
     /// What follows in the Feature. More lists of the same kind there extend this one.
