@@ -85,7 +85,15 @@ class Dataset:
 
 
 def read(
-    source: Source, *, schema: SchemaLike = None, columns: Sequence[str] | None = None
+    source: Source,
+    *,
+    schema: SchemaLike = None,
+    columns: Sequence[str] | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    header_line: int | None = None,
 ) -> Dataset:
     """Opens files without reading their rows.
 
@@ -93,18 +101,32 @@ def read(
         source: A path, folder or glob, or a list of them.
         schema: The columns' types. By default they are inferred.
         columns: The columns to give when the dataset is read as a table. By default, all.
+        encoding: The encoding of CSV files that are not UTF-8, such as `"windows-1252"`.
+        delimiter: The character between CSV fields.
+        decimal: The decimal mark in CSV files, `"."` or `","`. The other may separate thousands.
+        date_order: How CSV files write a date such as 01/02/2024: `"dmy"`, `"mdy"` or `"ymd"`.
+        header_line: The line of each CSV file that names its columns, counted from 1.
     """
     if isinstance(columns, str) or (columns is not None and len(columns) == 0):
         raise UsageError(f"columns must be a list of at least one name, not {columns!r}")
-    data, given = open_source(source, schema)
+    options = {
+        "encoding": encoding,
+        "delimiter": delimiter,
+        "decimal": decimal,
+        "date_order": date_order,
+        "header_line": header_line,
+    }
+    data, given = open_source(source, schema, options)
     return Dataset(data, schema=given, columns=columns)
 
 
-def open_source(source: Source, schema: SchemaLike) -> tuple[_native.Data, _native.Schema | None]:
+def open_source(
+    source: Source, schema: SchemaLike, options: Mapping[str, object] | None = None
+) -> tuple[_native.Data, _native.Schema | None]:
     """The rows of any source, with `schema` or else the one that the source was read with."""
     given = None if schema is None else _sources.to_schema(schema)
     if not isinstance(source, Dataset):
-        return _sources.to_data(source), given
+        return _sources.to_data(source, options), given
     if source._transform is not None:
         return _native.Data.table(source._collect()), given
     return source._data, given or source._schema

@@ -44,10 +44,10 @@ def patterns(source: Source) -> list[str] | None:
     return None
 
 
-def to_data(source: Source) -> _native.Data:
+def to_data(source: Source, options: Mapping[str, object] | None = None) -> _native.Data:
     """Opens files, or takes hold of rows in memory."""
     if (files := patterns(source)) is not None:
-        return _native.Data.files(files)
+        return _native.Data.files(files, dict(options or {}))
     if isinstance(source, list | tuple):
         return _native.Data.rows(source)
     return _native.Data.table(to_arrow(source))

@@ -17,6 +17,7 @@ mod tensor;
 mod testing;
 #[doc(hidden)]
 pub mod tf_example;
+pub mod timestamp;
 pub mod tokens;
 mod types;
 mod value;

@@ -28,6 +28,7 @@ fn to_json(value: &Value<'_>) -> Json {
         // The shortest digits, so that a float32 0.1 equals the 0.1 written in a test.
         Value::Float(float) if float.is_finite() => value.to_string().parse().unwrap(),
         Value::Float(float) => json!(float.to_string()),
+        Value::Timestamp(_) => json!(value.to_string()),
         Value::Text(text) => json!(text),
         Value::Bytes(bytes) => json!(String::from_utf8_lossy(bytes)),
         Value::List(items) => items.iter().map(to_json).collect(),

@@ -31,6 +31,8 @@ pub enum DType {
     String,
     /// Any bytes.
     Bytes,
+    /// An instant, held as microseconds since 1970 began in UTC. It is not a number.
+    Timestamp,
 }
 
 /// How elements are held in memory. Every integer width shares one, which keeps kernels few.
@@ -45,7 +47,7 @@ pub enum Storage {
 }
 
 impl DType {
-    const NAMES: [(Self, &str); 12] = [
+    const NAMES: [(Self, &str); 13] = [
         (Self::Bool, "bool"),
         (Self::Int8, "int8"),
         (Self::Int16, "int16"),
@@ -58,6 +60,7 @@ impl DType {
         (Self::Float64, "float64"),
         (Self::String, "string"),
         (Self::Bytes, "bytes"),
+        (Self::Timestamp, "timestamp"),
     ];
 
     /// The name used in messages, in Python and in saved transforms.
@@ -78,7 +81,7 @@ impl DType {
 
     /// Whether this is an integer of any width.
     pub fn is_integer(self) -> bool {
-        self.storage() == Storage::Int
+        self.storage() == Storage::Int && self != Self::Timestamp
     }
 
     /// Whether this is `float32` or `float64`.
@@ -123,7 +126,7 @@ impl DType {
         }
     }
 
-    /// The narrowest type that holds both, by NumPy's rules, or `None` for a number and text.
+    /// The narrowest type that holds both, by NumPy's rules, or `None` if they are unlike.
     pub fn promote(self, other: Self) -> Option<Self> {
         let holds = |wide: Self, narrow: Self| {
             let (wide, narrow) = (wide.integer_range(), narrow.integer_range());
@@ -131,6 +134,7 @@ impl DType {
         };
         match (self, other) {
             (a, b) if a == b => Some(a),
+            (Self::Timestamp, _) | (_, Self::Timestamp) => None,
             (a, b) if a.is_text() && b.is_text() => Some(Self::Bytes),
             (a, b) if a.is_text() || b.is_text() => None,
             (Self::Bool, a) | (a, Self::Bool) => Some(a),

@@ -16,6 +16,8 @@ pub enum Value<'a> {
     Text(Cow<'a, str>),
     Bytes(Cow<'a, [u8]>),
     List(Vec<Value<'a>>),
+    /// Microseconds since 1970 began in UTC.
+    Timestamp(i64),
 }
 
 impl Value<'_> {
@@ -26,6 +28,7 @@ impl Value<'_> {
             Self::Bool(value) => Value::Bool(value),
             Self::Int(value) => Value::Int(value),
             Self::Float(value) => Value::Float(value),
+            Self::Timestamp(value) => Value::Timestamp(value),
             Self::Text(text) => Value::Text(text.into_owned().into()),
             Self::Bytes(bytes) => Value::Bytes(bytes.into_owned().into()),
             Self::List(items) => Value::List(items.into_iter().map(Self::into_owned).collect()),
@@ -45,6 +48,7 @@ impl fmt::Display for Value<'_> {
                 write!(f, "{:?}", *value as f32)
             }
             Self::Float(value) => write!(f, "{value:?}"),
+            Self::Timestamp(value) => f.write_str(&crate::timestamp::to_iso(*value)),
             Self::Text(text) => f.write_str(&quoted(text.as_bytes())),
             Self::Bytes(bytes) => f.write_str(&quoted(bytes)),
             Self::List(items) => {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 use fullpass_core::Result;
-use fullpass_io::{Input, TableInput, files};
+use fullpass_io::{Input, ReadOptions, TableInput, files};
 
 /// Some files, or a table in memory.
 #[derive(Clone, Default)]
@@ -17,8 +17,16 @@ pub struct Dataset {
 impl Dataset {
     /// The CSV, Parquet or TFRecord files that some paths, folders or globs name.
     pub fn open<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Result<Self> {
+        Self::open_with(patterns, &ReadOptions::default())
+    }
+
+    /// [`open`](Self::open), for files that need to be told how to be read.
+    pub fn open_with<S: AsRef<str>>(
+        patterns: impl IntoIterator<Item = S>,
+        options: &ReadOptions,
+    ) -> Result<Self> {
         let patterns: Vec<String> = patterns.into_iter().map(|p| p.as_ref().to_owned()).collect();
-        let inputs = files::resolve(&patterns)?.into_iter().map(files::open);
+        let inputs = files::resolve(&patterns)?.into_iter().map(|path| files::open(path, options));
         Ok(Self { inputs: inputs.collect::<Result<_>>()? })
     }
 

@@ -99,6 +99,7 @@ fn describe(value: &Value<'_>) -> ColumnSurvey {
         Value::Bool(_) => DType::Bool,
         Value::Int(_) => DType::Int64,
         Value::Float(_) => DType::Float64,
+        Value::Timestamp(_) => DType::Timestamp,
         Value::Text(_) => DType::String,
         Value::Bytes(_) => DType::Bytes,
         Value::List(items) => {

@@ -13,6 +13,7 @@ use pyo3_arrow::input::AnyRecordBatch;
 
 use crate::engine::detached;
 use crate::error::raising;
+use crate::functions::to_options;
 use crate::value::from_python;
 
 /// Rows that the engine can read any number of times.
@@ -22,8 +23,9 @@ pub struct PyData(pub Dataset);
 #[pymethods]
 impl PyData {
     #[staticmethod]
-    fn files(py: Python<'_>, patterns: Vec<String>) -> PyResult<Self> {
-        detached(py, || Dataset::open(patterns)).map(Self)
+    fn files(py: Python<'_>, patterns: Vec<String>, options: Bound<'_, PyAny>) -> PyResult<Self> {
+        let options = raising(py, || to_options(&options).map_err(|e| error!(Usage, "{e}")))?;
+        detached(py, || Dataset::open_with(patterns, &options)).map(Self)
     }
 
     #[staticmethod]

@@ -2,6 +2,7 @@
 //! Python package describes it.
 
 mod data;
+mod datetime;
 mod engine;
 mod error;
 mod expr;

@@ -1,6 +1,7 @@
 //! A Python preprocessing function, as the engine calls it.
 
-use fullpass_core::{ErrorKind, Pipeline, Result};
+use fullpass_core::ops::math::cast;
+use fullpass_core::{DType, ErrorKind, Pipeline, Result};
 use fullpass_engine::{Dialect, Inputs, Preprocessing};
 use fullpass_io::FeatureKind;
 use pyo3::IntoPyObjectExt;
@@ -32,7 +33,13 @@ impl Tracer {
                     FeatureKind::Sparse => "sparse",
                     FeatureKind::Ragged => "ragged",
                 };
-                (name, PyExpr(feature.expr.clone()), kind).into_bound_py_any(py)
+                let expr = match (self.dialect, feature.expr.dtype()) {
+                    // TensorFlow has no timestamps.
+                    (Dialect::TensorFlow, DType::Timestamp) => cast(&feature.expr, DType::Int64)
+                        .map_err(|error| to_exception(py, &error))?,
+                    _ => feature.expr.clone(),
+                };
+                (name, PyExpr(expr), kind).into_bound_py_any(py)
             }
             Err(error) => (name, to_exception(py, error), "dense").into_bound_py_any(py),
         });

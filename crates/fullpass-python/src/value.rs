@@ -7,6 +7,8 @@ use pyo3::types::{
 };
 use pyo3::{IntoPyObjectExt, intern};
 
+use crate::datetime;
+
 /// Deeper than any real tensor, and shallow enough for the stack when a list holds itself.
 const MAX_NESTING: usize = 32;
 
@@ -50,10 +52,16 @@ fn read_container(object: &Bound<'_, PyAny>, depth: usize) -> Result<Value<'stat
         items.map(owned).collect::<Result<_>>().map(Value::List)
     } else if let Ok(bytes) = object.cast::<PyByteArray>() {
         Ok(Value::Bytes(bytes.to_vec().into()))
-    } else if let Ok(tolist) = object.getattr(intern!(object.py(), "tolist")) {
-        owned(tolist.call0())
+    } else if let Some(time) = datetime::from_python(object) {
+        time
+    } else if object.hasattr(intern!(object.py(), "tolist")).unwrap_or(false) {
+        owned(datetime::numpy_to_list(object))
     } else {
-        bail!(Data, "expected a number, string, bytes, None or list, found {}", object.get_type())
+        bail!(
+            Data,
+            "expected a number, string, bytes, date, None or list, found {}",
+            object.get_type()
+        )
     }
 }
 
@@ -63,6 +71,7 @@ pub fn to_python<'py>(py: Python<'py>, value: &Value<'_>) -> PyResult<Bound<'py,
         Value::Bool(flag) => flag.into_bound_py_any(py),
         Value::Int(integer) => integer.into_bound_py_any(py),
         Value::Float(float) => float.into_bound_py_any(py),
+        Value::Timestamp(instant) => datetime::to_python(py, *instant),
         Value::Text(text) => text.into_bound_py_any(py),
         Value::Bytes(bytes) => PyBytes::new(py, bytes).into_bound_py_any(py),
         Value::List(items) => {

@@ -30,6 +30,7 @@ pub mod cli;
 pub mod functions;
 mod terminal;
 
+pub use fullpass_core::timestamp::DateOrder;
 pub use fullpass_core::{
     AnalyzerSummary, DType, Dim, Error, ErrorKind, Explanation, Expr, Field, FittedTransform,
     Layout, Output, PassSummary, Pipeline, Result, RowTransformer, Type, Value,
@@ -38,5 +39,5 @@ pub use fullpass_engine::{
     BatchStream, Dataset, Destination, Dialect, Engine, Format, Inputs, Job, MemoryLimit, Monitor,
     Preprocessing, Report, Split, explain, save, transform_batch,
 };
-pub use fullpass_io::Schema;
+pub use fullpass_io::{ReadOptions, Schema};
 pub use terminal::ProgressBar;

@@ -35,6 +35,12 @@ pub trait Analyzer: Debug + Send + Sync {
     fn merging(&self, _inputs: &[Node]) -> Merging {
         Merging::Ordered
     }
+
+    /// Whether the serialized form says all that the analyzer does, so that a state may be kept
+    /// for a later run. It does not where the work is done by the user's own code.
+    fn is_cacheable(&self) -> bool {
+        true
+    }
 }
 
 /// What a runner must do for an analyzer's result to be the same on every run.

@@ -33,6 +33,7 @@ fn dtype_of(value: &Value<'_>) -> Result<Option<DType>> {
         Value::Bool(_) => Some(DType::Bool),
         Value::Int(_) => Some(DType::Int64),
         Value::Float(_) => Some(DType::Float64),
+        Value::Timestamp(_) => Some(DType::Timestamp),
         Value::Text(_) => Some(DType::String),
         Value::Bytes(_) => Some(DType::Bytes),
         Value::List(items) => {

@@ -1,7 +1,7 @@
 //! Plain values into and out of a tensor, one row at a time.
 
 use super::{Tensor, Values};
-use crate::{DType, Dim, Result, Type, Value, bail};
+use crate::{DType, Dim, Result, Type, Value, bail, timestamp};
 
 impl Tensor {
     /// A tensor of type `ty` with one row for each value.
@@ -63,6 +63,7 @@ impl Tensor {
         match (&mut self.values, value) {
             (_, Value::Null) if ty.nullable => self.push_null(),
             (_, Value::Null) => bail!(Mismatch, "a value is required, but it is missing"),
+            (Values::Int(out), _) if ty.dtype == DType::Timestamp => out.push(instant(value)?),
             (Values::Bool(out), Value::Bool(value)) => out.push(*value),
             (Values::Bool(out), Value::Int(value @ (0 | 1))) => out.push(*value == 1),
             (Values::Int(out), Value::Int(value)) if fits(*value) => out.push(*value),
@@ -126,6 +127,7 @@ impl Tensor {
         match &self.values {
             _ if self.nulls.get(index) => Value::Null,
             Values::Bool(elements) => elements[index].into(),
+            Values::Int(elements) if dtype == DType::Timestamp => Value::Timestamp(elements[index]),
             Values::Int(elements) => elements[index].into(),
             Values::F32(elements) => elements[index].into(),
             Values::F64(elements) => elements[index].into(),
@@ -134,6 +136,15 @@ impl Tensor {
             }
             Values::Bytes(strings) => strings.get(index).into(),
         }
+    }
+}
+
+/// A number is no timestamp, as nothing says what it counts.
+fn instant(value: &Value<'_>) -> Result<i64> {
+    match value {
+        Value::Timestamp(instant) => Ok(*instant),
+        Value::Text(text) => timestamp::parse(text.as_bytes()),
+        _ => bail!(Mismatch, "expected a timestamp such as 2024-12-31T23:59:00Z, found {value}"),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Gives a tensor's elements the wanted type, in bulk, by the rules of [`Tensor::push_row`].
 
-use fullpass_core::{DType, Result, Strings, Tensor, Type, Values, error};
+use fullpass_core::{DType, Result, Strings, Tensor, Type, Values, error, timestamp};
 
 use super::elements::placeholders;
 
@@ -38,6 +38,19 @@ pub fn convert(tensor: &mut Tensor, found: DType, ty: &Type) -> Result<()> {
         };
     }
     tensor.values = match (&tensor.values, wanted) {
+        (_, DType::Int64) if found == DType::Timestamp => return Ok(()),
+        _ if found == DType::Timestamp => {
+            require(&|_| false)?;
+            placeholders(wanted, tensor.values.len())
+        }
+        (Values::Bytes(strings), DType::Timestamp) => {
+            let parse = |at| match tensor.nulls.get(at) {
+                true => Ok(0),
+                false => timestamp::parse(strings.get(at))
+                    .map_err(|error| error.at_row(tensor.shape.row_of_element(at))),
+            };
+            (0..strings.len()).map(parse).collect::<Result<Vec<_>>>()?.into()
+        }
         (Values::Bool(flags), _) if wanted.is_integer() => map(flags, i64::from),
         (Values::Int(integers), DType::Bool) => {
             require_each!(integers, |integer| matches!(integer, 0 | 1));

@@ -22,6 +22,7 @@ pub fn element_type(data_type: &DataType) -> Option<DType> {
         DataType::UInt32 => DType::UInt32,
         DataType::Float16 | DataType::Float32 => DType::Float32,
         DataType::Float64 => DType::Float64,
+        DataType::Timestamp(..) | DataType::Date32 | DataType::Date64 => DType::Timestamp,
         DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View => DType::String,
         DataType::Binary
         | DataType::LargeBinary
@@ -41,7 +42,7 @@ pub fn why_unsupported(data_type: &DataType) -> String {
         DataType::Map(..) => "Map".to_owned(),
         other => other.to_string(),
     };
-    format!("it holds values of type {name}, not booleans, integers, floats, strings or bytes")
+    format!("it holds values of type {name}, not booleans, integers, floats, dates or text")
 }
 
 /// What a schema alone says of `rows` rows. Only what it guarantees is counted as present.

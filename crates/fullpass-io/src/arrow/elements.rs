@@ -14,6 +14,7 @@ use fullpass_core::{DType, Result, Strings, Tensor, Values, bail, error};
 use super::describe::{element_type, why_unsupported};
 use super::lists::item_field;
 use super::selection::{Run, Selection};
+use super::timestamps;
 
 /// Fills the values and nulls of `tensor`, whose shape is complete, and gives their type.
 pub fn read_elements(
@@ -69,6 +70,7 @@ pub fn read_elements(
         DataType::Float16 => selection.map(&numbers::<Float16Type>(array), f32::from).into(),
         DataType::Float32 => selection.take(numbers::<Float32Type>(array)).into(),
         DataType::Float64 => selection.take(numbers::<Float64Type>(array)).into(),
+        _ if found == DType::Timestamp => timestamps::read(tensor, array, &selection)?.into(),
         _ => strings(array, &selection).into(),
     };
     Ok(found)

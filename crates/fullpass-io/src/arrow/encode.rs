@@ -9,9 +9,10 @@ use arrow_array::types::{
 use arrow_array::{
     ArrayRef, ArrowPrimitiveType, BooleanArray, FixedSizeListArray, Float32Array, Float64Array,
     GenericByteArray, Int64Array, LargeListArray, PrimitiveArray, RecordBatch, RecordBatchOptions,
+    TimestampMicrosecondArray,
 };
 use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
-use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
+use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef, TimeUnit};
 use fullpass_core::{DType, Error, Output, Result, Tensor, Type, bail, error};
 
 /// The Arrow schema of a transform's output.
@@ -51,6 +52,7 @@ fn data_type(ty: &Type) -> DataType {
         DType::UInt32 => DataType::UInt32,
         DType::Float32 => DataType::Float32,
         DType::Float64 => DataType::Float64,
+        DType::Timestamp => DataType::Timestamp(TimeUnit::Microsecond, Some("UTC".into())),
         DType::String => DataType::Utf8,
         _ => DataType::Binary,
     };
@@ -95,6 +97,10 @@ fn items(data_type: &DataType, tensor: &Tensor, depth: usize) -> Result<ArrayRef
         DataType::UInt32 => narrow::<UInt32Type>(tensor, nulls(), |value| value as u32),
         DataType::Float32 => Arc::new(Float32Array::new(tensor.slice().to_vec().into(), nulls())),
         DataType::Float64 => Arc::new(Float64Array::new(tensor.slice().to_vec().into(), nulls())),
+        DataType::Timestamp(_, zone) => {
+            let instants = TimestampMicrosecondArray::new(tensor.slice().to_vec().into(), nulls());
+            Arc::new(instants.with_timezone_opt(zone.clone()))
+        }
         DataType::Utf8 => strings::<Utf8Type>(tensor, nulls())?,
         DataType::Binary => strings::<BinaryType>(tensor, nulls())?,
         other => bail!(Internal, "no output has the Arrow type {other}"),

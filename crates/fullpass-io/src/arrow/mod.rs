@@ -11,6 +11,7 @@ mod selection;
 mod table;
 #[cfg(test)]
 pub(crate) mod testing;
+mod timestamps;
 
 pub(crate) use columns::find_columns;
 pub use decode::decode_batch;

@@ -139,7 +139,7 @@ fn weigh(array: &ArrayRef, items: Range<usize>) -> usize {
 #[cfg(test)]
 mod tests {
     use arrow_array::types::Int64Type;
-    use arrow_array::{Date32Array, Int64Array, ListArray, NullArray, StringArray};
+    use arrow_array::{Int64Array, ListArray, NullArray, StringArray, Time32SecondArray};
     use fullpass_core::DType;
 
     use super::*;
@@ -177,7 +177,7 @@ mod tests {
         let columns: [(_, ArrayRef); _] = [
             ("lists", Arc::new(ListArray::from_iter_primitive::<Int64Type, _, _>(lists))),
             ("nothing", Arc::new(NullArray::new(3))),
-            ("day", Arc::new(Date32Array::from(vec![1, 2, 3]))),
+            ("day", Arc::new(Time32SecondArray::from(vec![1, 2, 3]))),
         ];
         let batch = RecordBatch::try_from_iter(columns).unwrap();
         let found = survey(&TableInput::new(batch.schema(), vec![batch])).unwrap();
@@ -188,6 +188,6 @@ mod tests {
         );
         assert_eq!((lists.present, lists.lengths), (2, Some((1, 2))));
         assert_eq!((nothing.dtype, &nothing.nesting, nothing.present), (None, &Nesting::Scalar, 0));
-        assert!(matches!(&day.nesting, Nesting::Unsupported(why) if why.contains("Date32")));
+        assert!(matches!(&day.nesting, Nesting::Unsupported(why) if why.contains("Time32")));
     }
 }

@@ -54,6 +54,13 @@ impl<'a> Column<'a> {
         self.missing.resize(records.first_row + records.rows(), false);
         match self.ty.dtype.storage() {
             Storage::Bool => self.append_parsed(records, |_, _| None, |cell| cell.flag()),
+            Storage::Int if self.ty.dtype == DType::Timestamp => self.append_parsed(
+                records,
+                |text, field| {
+                    fullpass_core::timestamp::parse(records.dialect.bare(&text[field])).ok()
+                },
+                |_| None,
+            ),
             Storage::Int if self.ty.dtype == DType::Int64 => {
                 self.append_parsed(records, digits::integer, |cell| cell.integer())
             }

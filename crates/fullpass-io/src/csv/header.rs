@@ -9,6 +9,7 @@ use super::dialect::{Dialect, is_line_end};
 use super::records::Records;
 use super::table::{Line, Table};
 use super::{HEAD_BYTES, chunks};
+use crate::ReadOptions;
 
 /// The delimiters to try. Where two fit equally well, the later is taken.
 const DELIMITERS: [u8; 4] = *b"|,;\t";
@@ -26,7 +27,7 @@ pub(super) struct Header {
 
 impl Header {
     /// Reads the header in `head`, which is the start of a file or, if `is_complete`, all of it.
-    pub fn find(head: &[u8], is_complete: bool) -> Result<Self> {
+    pub fn find(head: &[u8], is_complete: bool, options: &ReadOptions) -> Result<Self> {
         let first_line = head.split(|&byte| is_line_end(byte)).next().unwrap_or_default();
         if matches!(head, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) || first_line.contains(&0) {
             bail!(Data, "this is UTF-16 text or binary data; save it as CSV in UTF-8");
@@ -34,7 +35,7 @@ impl Header {
         let text = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head);
         let (declared, text) = declared_delimiter(text);
         let table = |delimiter| Table::new(text, delimiter, is_complete);
-        let table = match declared {
+        let table = match options.delimiter.map(|delimiter| delimiter as u8).or(declared) {
             Some(delimiter) => table(delimiter),
             None => (DELIMITERS.into_iter().filter_map(table).filter(|table| table.width() > 1))
                 .max_by_key(|table| (table.regular_lines(), table.width()))

@@ -25,7 +25,7 @@ use self::chunks::{Chunk, Text};
 use self::column::{Column, Typing};
 use self::header::Header;
 use self::records::Records;
-use crate::{Input, InputFormat, Piece, Pieces, Survey};
+use crate::{Input, InputFormat, Piece, Pieces, ReadOptions, Survey};
 
 /// How much of a file is looked at to find its dialect and to guess its types.
 const HEAD_BYTES: usize = 1 << 20;
@@ -37,23 +37,30 @@ pub struct CsvInput {
     path: PathBuf,
     name: String,
     size: u64,
+    options: ReadOptions,
     piece_bytes: usize,
 }
 
 impl CsvInput {
     /// The file at `path`, which must exist but is not read yet.
-    pub fn new(path: impl AsRef<Path>) -> Result<Self> {
+    pub fn new(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
         let path = path.as_ref();
         let size = path.metadata().map_err(|cause| Error::io(path, cause))?.len();
         let name = path.display().to_string();
-        Ok(Self { path: path.to_owned(), name, size, piece_bytes: PIECE_BYTES })
+        Ok(Self {
+            path: path.to_owned(),
+            name,
+            size,
+            options: options.clone(),
+            piece_bytes: PIECE_BYTES,
+        })
     }
 
     /// The header, and the text after it.
     fn open(&self) -> Result<(Header, Text)> {
         let mut text = Text::open(&self.path)?;
         text.fill(HEAD_BYTES)?;
-        let header = Header::find(&text.pending, text.is_complete)?;
+        let header = Header::find(&text.pending, text.is_complete, &self.options)?;
         text.pending.drain(..header.length);
         Ok((header, text))
     }

@@ -17,7 +17,7 @@ struct File {
 fn file(text: impl AsRef<[u8]>) -> File {
     let mut file = NamedTempFile::new().unwrap();
     file.write_all(text.as_ref()).unwrap();
-    File { input: CsvInput::new(file.path()).unwrap(), _file: file }
+    File { input: CsvInput::new(file.path(), &ReadOptions::default()).unwrap(), _file: file }
 }
 
 impl File {

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use fullpass_core::{Error, Result, bail};
 
 use crate::byte_stream::{ByteStream, read_error};
-use crate::{CsvInput, Input, ParquetInput, RowsInput, TfRecordInput, looks_like_tfrecord};
+use crate::{
+    CsvInput, Input, ParquetInput, ReadOptions, RowsInput, TfRecordInput, looks_like_tfrecord,
+};
 
 const HEAD_BYTES: usize = 4096;
 
@@ -41,11 +43,11 @@ enum Format {
 }
 
 /// The reader for the file at `path`. Every error names the file.
-pub fn open(path: impl AsRef<Path>) -> Result<Arc<dyn Input>> {
+pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Arc<dyn Input>> {
     let path = path.as_ref();
     let input = || -> Result<Arc<dyn Input>> {
         Ok(match detect(path)? {
-            Format::Csv => Arc::new(CsvInput::new(path)?),
+            Format::Csv => Arc::new(CsvInput::new(path, options)?),
             Format::Parquet => Arc::new(ParquetInput::new(path)?),
             Format::TfRecord => Arc::new(TfRecordInput::new(path)?),
             Format::Empty => Arc::new(RowsInput::new(Vec::new())),
@@ -129,6 +131,10 @@ mod tests {
         let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
         encoder.write_all(bytes).unwrap();
         encoder.finish().unwrap()
+    }
+
+    fn open(path: &Path) -> Result<Arc<dyn Input>> {
+        super::open(path, &ReadOptions::default())
     }
 
     fn with_file<T>(name: &str, bytes: &[u8], work: impl FnOnce(&Path) -> T) -> T {

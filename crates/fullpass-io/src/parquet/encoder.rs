@@ -115,7 +115,7 @@ impl ColumnEncoder {
             SerializedFileWriter::new(io::sink(), schema.clone(), properties)
                 .and_then(|writer| ArrowRowGroupWriterFactory::try_new(&writer, alone.clone()))
         };
-        let is_integer = output.field.ty.dtype.is_integer();
+        let is_integer = output.field.ty.dtype.storage() == fullpass_core::Storage::Int;
         let encoding = if is_integer { Encoding::DELTA_BINARY_PACKED } else { Encoding::PLAIN };
         let direct = properties().set_dictionary_enabled(false).set_encoding(encoding);
         Ok(Self {

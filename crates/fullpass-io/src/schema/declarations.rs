@@ -18,6 +18,8 @@ const STAGES: [(&str, &str); 9] = [
     ("VALIDATION_DERIVED", "9"),
 ];
 const STAGES_IN_USE: [&str; 3] = ["UNKNOWN_STAGE", "BETA", "PRODUCTION"];
+/// Marks a timestamp. A `time_domain` alone does not, as TensorFlow reads one as a plain integer.
+pub(super) const TIMESTAMP_TAG: &str = "fullpass.timestamp";
 
 /// What a schema says of its columns and of the tensors to make from them.
 #[derive(Clone, Debug, PartialEq)]
@@ -114,6 +116,7 @@ fn read_columns(
         let is_in_use = is_parent_in_use && is_in_use(feature)?;
         let dtype = match feature.get("type", |entry| entry.choice(&FEATURE_TYPES))? {
             Some("BYTES") => Some(DType::Bytes),
+            Some("INT") if is_timestamp(feature)? => Some(DType::Timestamp),
             Some("INT") => Some(DType::Int64),
             Some("FLOAT") => Some(DType::Float32),
             Some("STRUCT") => {
@@ -213,6 +216,11 @@ fn partition(entry: &Entry) -> Result<Partition> {
     let partition = (kinds.get("uniform_row_length", size)?.map(Partition::Uniform))
         .or(kinds.get("row_length", Entry::text)?.map(Partition::RowLengths));
     partition.ok_or_else(|| entry.expected("a uniform_row_length or a row_length"))
+}
+
+fn is_timestamp(feature: &Message) -> Result<bool> {
+    let tags = |entry: &Entry| entry.message()?.each("tag", Entry::text);
+    Ok(feature.get_or_default("annotation", tags)?.iter().any(|tag| tag == TIMESTAMP_TAG))
 }
 
 fn is_in_use(feature: &Message) -> Result<bool> {

@@ -21,7 +21,11 @@ impl Schema {
     pub fn infer_as_tfx(survey: &Survey) -> Self {
         let mut draft = Draft::default();
         for column in &survey.columns {
-            let feature = spelling::feature(&column.name, column.dtype.unwrap_or(DType::Bytes));
+            let dtype = match column.dtype {
+                Some(DType::Timestamp) => DType::Int64,
+                dtype => dtype.unwrap_or(DType::Bytes),
+            };
+            let feature = spelling::feature(&column.name, dtype);
             let mut presence = match column.present {
                 1.. if column.present == survey.rows => spelling::always_present(),
                 _ => Message::default(),

@@ -3,7 +3,7 @@
 use fullpass_core::{DType, Dim, Field, Storage};
 
 use super::Schema;
-use super::declarations::Column;
+use super::declarations::{Column, TIMESTAMP_TAG};
 use super::message::{Content, Message};
 
 /// The struct under which TFX lists the feature lists of a tf.SequenceExample.
@@ -99,7 +99,12 @@ pub(super) fn feature(name: &str, dtype: DType) -> Message {
         Storage::F32 | Storage::F64 => "FLOAT",
         Storage::Bytes => "BYTES",
     };
-    Message::of("name", name).with("type", Content::word(kind))
+    let feature = Message::of("name", name).with("type", Content::word(kind));
+    if dtype != DType::Timestamp {
+        return feature;
+    }
+    let unit = Message::of("integer_format", Content::word("UNIX_MICROSECONDS"));
+    feature.with("time_domain", unit).with("annotation", Message::of("tag", TIMESTAMP_TAG))
 }
 
 /// `feature`, declared to be in every record with these sizes.

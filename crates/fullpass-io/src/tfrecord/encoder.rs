@@ -114,7 +114,7 @@ struct FeatureWriter {
 impl FeatureWriter {
     fn new(key: Vec<u8>, column: usize, lengths_of: Option<usize>, ty: &Type) -> Self {
         let mut writer = Self { key, column, lengths_of, scalar_headers: Vec::new() };
-        if ty.rank() == 0 && ty.dtype.is_numeric() {
+        if ty.rank() == 0 && !ty.dtype.is_text() {
             let kind = if ty.dtype.is_float() { Kind::Float } else { Kind::Int };
             for size in 0..=varint_size(u64::MAX) {
                 let mut headers = Vec::new();

@@ -8,6 +8,8 @@ use clap::{Args, Parser};
 use fullpass_core::Result;
 use fullpass_engine::{Dataset, Destination, Format, MemoryLimit, Split};
 
+use super::read_flags::ReadFlags;
+
 /// Feature preprocessing that is fitted over a whole dataset, and applied identically in training
 /// and serving.
 #[derive(Parser)]
@@ -26,6 +28,8 @@ pub enum Command {
         input: Vec<String>,
         #[command(flatten)]
         resources: Resources,
+        #[command(flatten)]
+        reading: ReadFlags,
     },
 }
 
@@ -50,6 +54,8 @@ pub struct Run {
     pub output: OutputFlags,
     #[command(flatten)]
     pub resources: Resources,
+    #[command(flatten)]
+    pub reading: ReadFlags,
 }
 
 #[derive(Args)]
@@ -69,6 +75,8 @@ pub struct Transform {
     pub output: OutputFlags,
     #[command(flatten)]
     pub resources: Resources,
+    #[command(flatten)]
+    pub reading: ReadFlags,
 }
 
 #[derive(Args)]
@@ -120,9 +128,11 @@ impl OutputFlags {
 }
 
 /// Opens each `[NAME=]GLOB`. Globs with the same name make one split.
-pub fn splits(arguments: &[String]) -> Result<Vec<Split>> {
+pub fn splits(arguments: &[String], reading: &ReadFlags) -> Result<Vec<Split>> {
     let named = group_by_name(arguments).into_iter();
-    named.map(|(name, globs)| Split::new(name, Dataset::open(globs)?)).collect()
+    named
+        .map(|(name, globs)| Split::new(name, Dataset::open_with(globs, &reading.options())?))
+        .collect()
 }
 
 fn group_by_name(arguments: &[String]) -> Vec<(&str, Vec<&str>)> {

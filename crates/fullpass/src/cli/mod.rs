@@ -1,6 +1,7 @@
 //! The `fullpass` command, shared by the plain binary and the Python package.
 
 mod arguments;
+mod read_flags;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -58,9 +59,11 @@ fn execute(command: Command, host: &Arc<dyn Host>) -> Result<()> {
         Command::Run(arguments) => run(arguments, host),
         Command::Transform(arguments) => transform(arguments, host),
         Command::Explain(arguments) => explain(arguments, host),
-        Command::Schema { input, resources } => {
-            let schema = engine(&resources, host)?
-                .infer_schema(&Dataset::open(input)?, Dialect::TensorFlow)?;
+        Command::Schema { input, resources, reading } => {
+            let schema = engine(&resources, host)?.infer_schema(
+                &Dataset::open_with(input, &reading.options())?,
+                Dialect::TensorFlow,
+            )?;
             print(schema.to_text().trim_end());
             Ok(())
         }
@@ -68,8 +71,9 @@ fn execute(command: Command, host: &Arc<dyn Host>) -> Result<()> {
 }
 
 fn run(arguments: Run, host: &Arc<dyn Host>) -> Result<()> {
-    let mut job = Job::new(splits(&arguments.analyze)?, arguments.output.destination()?);
-    job.transform = splits(&arguments.transform)?;
+    let mut job =
+        Job::new(splits(&arguments.analyze, &arguments.reading)?, arguments.output.destination()?);
+    job.transform = splits(&arguments.transform, &arguments.reading)?;
     job.schema = arguments.schema.as_deref().map(Schema::read).transpose()?;
     let function = host.load_module(&arguments.module_file, arguments.custom_config.as_deref())?;
     summarize(&engine(&arguments.resources, host)?.run(&*function, &job)?, &job.destination);
@@ -81,7 +85,8 @@ fn transform(arguments: Transform, host: &Arc<dyn Host>) -> Result<()> {
     let load = |path| host.load_module(path, arguments.custom_config.as_deref());
     let function = arguments.module_file.as_deref().map(load).transpose()?;
     fullpass_engine::bind(&fitted, function.as_deref())?;
-    let (splits, destination) = (splits(&arguments.input)?, arguments.output.destination()?);
+    let (splits, destination) =
+        (splits(&arguments.input, &arguments.reading)?, arguments.output.destination()?);
     summarize(
         &engine(&arguments.resources, host)?.transform(&fitted, &splits, &destination)?,
         &destination,

@@ -40,6 +40,14 @@ impl Operator for Cast {
     fn output_type(&self, inputs: &[Node]) -> Result<Type> {
         let [x] = operands(inputs)?;
         let (from, to) = (x.dtype(), self.dtype);
+        let is_timestamp = [from, to].map(|dtype| dtype == DType::Timestamp);
+        if is_timestamp[0] != is_timestamp[1] && from != DType::Int64 && to != DType::Int64 {
+            bail!(
+                Graph,
+                "cannot cast {from} to {to}; use to_epoch, from_epoch, parse_datetime or \
+                 format_datetime"
+            );
+        }
         match (from.is_text(), to.is_text()) {
             (true, false) => bail!(Graph, "cannot cast {from} to {to}; parse it with to_number"),
             (false, true) => bail!(Graph, "cannot cast {from} to {to}; format it with as_string"),

@@ -34,6 +34,7 @@ pub fn branch(condition: &Expr, if_true: &Expr, if_false: &Expr) -> Result<Expr>
     let any_value = match taken.dtype() {
         DType::Bool => Value::Bool(false),
         dtype if dtype.is_text() => "".into(),
+        DType::Timestamp => Value::Timestamp(0),
         _ => Value::Int(0),
     };
     fill_missing(&taken, &Expr::constant(any_value, taken.dtype())?)

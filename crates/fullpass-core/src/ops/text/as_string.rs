@@ -46,6 +46,9 @@ impl Operator for AsString {
         let [x] = operands(inputs)?;
         let (format, from) = (self.format, x.dtype());
         format.check(from)?;
+        if from == DType::Timestamp {
+            bail!(Graph, "as_string cannot take a timestamp; use format_datetime");
+        }
         let is_cut = from.is_text() && format.width.and(format.precision).is_some();
         let dtype = if is_cut || from == DType::Bytes { DType::Bytes } else { DType::String };
         Ok(x.ty().with_dtype(dtype))

@@ -168,11 +168,11 @@ fn nulls_of_any_type_fit_any_nullable_type() {
 
 #[test]
 fn a_column_is_refused_only_if_it_is_read() {
-    let days: ArrayRef = Arc::new(Date32Array::from(vec![1]));
+    let days: ArrayRef = Arc::new(arrow_array::Time32SecondArray::from(vec![1]));
     let columns = [("day", days), ("fare", integers(1)), ("a", integers(1)), ("a", integers(1))];
     let batch = RecordBatch::try_from_iter(columns).unwrap();
     assert!(decode_batch(&batch, &[field("fare", "int64")]).is_ok());
-    for (name, part) in [("day", "of type Date32"), ("faer", "mean 'fare'?"), ("a", "several")] {
+    for (name, part) in [("day", "of type Time32"), ("faer", "mean 'fare'?"), ("a", "several")] {
         let error = decode_batch(&batch, &[field(name, "int64")]).unwrap_err();
         assert!(error.kind() == ErrorKind::Schema && error.message().contains(part), "{error}");
     }
