@@ -199,5 +199,6 @@ from fullpass._functions.vocabulary import (
     vocabulary as vocabulary,
 )
 from fullpass._native import VERSION as _VERSION
+from fullpass._run import Report as Report, run as run
 
 __version__ = _VERSION

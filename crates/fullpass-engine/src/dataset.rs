@@ -1,11 +1,11 @@
 //! Rows that can be read any number of times.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 use fullpass_core::Result;
+use fullpass_io::storage::Location;
 use fullpass_io::{Input, ReadOptions, TableInput, files};
 
 /// Some files, or a table in memory.
@@ -26,8 +26,11 @@ impl Dataset {
         options: &ReadOptions,
     ) -> Result<Self> {
         let patterns: Vec<String> = patterns.into_iter().map(|p| p.as_ref().to_owned()).collect();
-        let inputs = files::resolve(&patterns)?.into_iter().map(|path| files::open(path, options));
-        Ok(Self { inputs: inputs.collect::<Result<_>>()? })
+        Ok(Self {
+            inputs: Location::map_each(&files::resolve(&patterns)?, |file| {
+                files::open(file, options)
+            })?,
+        })
     }
 
     /// An Arrow table.
@@ -43,9 +46,5 @@ impl Dataset {
     /// All of `parts`, one after another.
     pub(crate) fn chain<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
         Self { inputs: parts.into_iter().flat_map(|part| part.inputs.clone()).collect() }
-    }
-
-    pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> + '_ {
-        self.inputs.iter().filter_map(|input| input.name().map(PathBuf::from))
     }
 }

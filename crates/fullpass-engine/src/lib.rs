@@ -5,6 +5,7 @@
 //! streaming and surveying differ only in what they do with a piece.
 
 mod dataset;
+mod destination;
 mod fit;
 mod function;
 mod inference;
@@ -13,7 +14,9 @@ mod memory;
 mod merge_tree;
 mod monitor;
 mod reading;
+mod report;
 mod runner;
+mod save;
 mod scan;
 mod staging;
 mod state;
@@ -26,11 +29,14 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 pub use dataset::Dataset;
+pub use destination::Destination;
 use fullpass_core::{Result, error};
 pub use function::{Dialect, Inputs, Preprocessing, bind, explain};
-pub use job::{Destination, Job, Report, Split, save};
+pub use job::{Job, Split};
 pub use memory::MemoryLimit;
 pub use monitor::Monitor;
+pub use report::Report;
+pub use save::save;
 pub use stream::{BatchStream, transform_batch};
 pub use write::Format;
 

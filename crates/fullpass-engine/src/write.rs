@@ -1,11 +1,10 @@
 //! Transforming a split into files, one for each input file.
 
-use std::fs;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use fullpass_core::{Error, FittedTransform, Result, bail, no_such};
+use fullpass_io::storage::Location;
 use fullpass_io::{Encoder, ParquetEncoder, Pieces, TfRecordEncoder};
 
 use crate::Engine;
@@ -62,12 +61,12 @@ pub struct Shards<'a> {
     pub transform: &'a FittedTransform,
     pub reading: &'a Reading<'a>,
     pub files: Range<usize>,
-    pub folder: &'a Path,
+    pub folder: &'a Location,
     pub format: Format,
 }
 
 impl Shards<'_> {
-    fn path(&self, file: usize) -> PathBuf {
+    fn path(&self, file: usize) -> Location {
         let (count, extension) = (self.files.len(), self.format.extension());
         self.folder.join(format!("transformed_examples-{file:05}-of-{count:05}.{extension}"))
     }
@@ -76,7 +75,6 @@ impl Shards<'_> {
 impl Engine {
     /// Gives the number of rows written.
     pub(crate) fn write(&self, stage: &str, shards: &Shards<'_>) -> Result<u64> {
-        fs::create_dir_all(shards.folder).map_err(|cause| Error::io(shards.folder, cause))?;
         let (inputs, outputs) =
             (&shards.reading.inputs()[shards.files.clone()], shards.transform.outputs());
         let runner = Runner::new(shards.transform.program());

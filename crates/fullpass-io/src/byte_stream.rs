@@ -1,59 +1,89 @@
-//! The bytes of a file, decompressed if it is gzipped.
+//! The bytes of a file, decompressed if it is gzip or zstd.
 
-use std::fs::File;
-use std::io::{self, Read, Seek};
-use std::path::Path;
-use std::sync::Arc;
+use std::io::{self, BufReader, Read};
 
-use flate2::read::MultiGzDecoder;
-use fullpass_core::{Error, error};
+use flate2::bufread::MultiGzDecoder;
+use fullpass_core::{Error, Result, error};
 
 use crate::looks_like_tfrecord;
+use crate::storage::{Location, Reader};
 
-/// Enough of a file's start to tell gzip's signature from a TFRecord header.
-const HEAD_BYTES: u64 = 12;
+/// Enough of a file's start to tell a signature from a TFRecord header.
+const HEAD_BYTES: usize = 12;
+
+/// It divides the blocks of a download, so a file's progress is the same wherever it is stored.
+const BUFFER_BYTES: usize = 32 << 10;
 
 pub(crate) struct ByteStream {
-    file: Arc<File>,
-    decoder: Option<MultiGzDecoder<Arc<File>>>,
+    decoder: Decoder,
     reported: u64,
 }
 
+enum Decoder {
+    Plain(Reader),
+    Gzip(Box<MultiGzDecoder<BufReader<Reader>>>),
+    Zstd(zstd::Decoder<'static, BufReader<Reader>>),
+}
+
 impl ByteStream {
-    pub fn open(path: &Path) -> io::Result<Self> {
-        let (mut file, mut head) = (Arc::new(File::open(path)?), Vec::new());
-        file.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
-        file.rewind()?;
-        // A plain record of 35,615 bytes also begins with gzip's two magic bytes.
-        let is_gzip = head.starts_with(&[0x1f, 0x8b]) && !looks_like_tfrecord(&head);
-        let decoder = is_gzip.then(|| MultiGzDecoder::new(file.clone()));
-        Ok(Self { file, decoder, reported: 0 })
+    pub fn open(location: &Location) -> Result<Self> {
+        let (mut reader, failed) = (location.stream()?, |cause| location.error(cause));
+        let head = reader.peek(HEAD_BYTES).map_err(failed)?;
+        let buffered = |reader| BufReader::with_capacity(BUFFER_BYTES, reader);
+        let decoder = match head[..] {
+            // A plain record of 35,615 bytes also begins with gzip's two magic bytes.
+            _ if looks_like_tfrecord(&head) => Decoder::Plain(reader),
+            [0x1f, 0x8b, ..] => Decoder::Gzip(Box::new(MultiGzDecoder::new(buffered(reader)))),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] => {
+                Decoder::Zstd(zstd::Decoder::with_buffer(buffered(reader)).map_err(failed)?)
+            }
+            _ => Decoder::Plain(reader),
+        };
+        Ok(Self { decoder, reported: 0 })
     }
 
-    pub fn is_gzip(&self) -> bool {
-        self.decoder.is_some()
+    pub fn is_compressed(&self) -> bool {
+        !matches!(self.decoder, Decoder::Plain(_))
     }
 
     /// Appends the next `length` bytes to `buffer`, or all that are left. Gives their number.
     pub fn append(&mut self, length: usize, buffer: &mut Vec<u8>) -> io::Result<usize> {
         match &mut self.decoder {
-            Some(decoder) => decoder.take(length as u64).read_to_end(buffer),
-            // Only a `File` itself is read into a buffer without zeroing it first.
-            None => (&*self.file).take(length as u64).read_to_end(buffer),
+            Decoder::Plain(reader) => reader.append(length, buffer),
+            _ => self.take(length as u64).read_to_end(buffer),
         }
     }
 
     /// How much of the file has been read since this was last asked.
-    pub fn progress(&mut self) -> io::Result<u64> {
-        let position = self.file.stream_position()?;
-        Ok(position - std::mem::replace(&mut self.reported, position))
+    pub fn progress(&mut self) -> u64 {
+        let position = match &self.decoder {
+            Decoder::Plain(reader) => reader.position(),
+            Decoder::Gzip(decoder) => decoder.get_ref().get_ref().position(),
+            Decoder::Zstd(decoder) => decoder.get_ref().get_ref().position(),
+        };
+        position - std::mem::replace(&mut self.reported, position)
     }
 }
 
-/// Tells a failure of the system from damage that the decoder found.
-pub(crate) fn read_error(cause: io::Error) -> Error {
-    match cause.raw_os_error() {
-        Some(_) => error!(Io, "{cause}"),
-        None => error!(Data, "the gzip stream is damaged or cut short: {cause}"),
+impl Read for ByteStream {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match &mut self.decoder {
+            Decoder::Plain(reader) => reader.read(buffer),
+            Decoder::Gzip(decoder) => decoder.read(buffer).map_err(|e| damage("gzip", e)),
+            Decoder::Zstd(decoder) => decoder.read(buffer).map_err(|e| damage("zstd", e)),
+        }
     }
+}
+
+/// Tells damage that a decoder found from a failure of the system or the store beneath it.
+fn damage(codec: &str, cause: io::Error) -> io::Error {
+    if cause.raw_os_error().is_some() || cause.get_ref().is_some_and(|inner| inner.is::<Error>()) {
+        return cause;
+    }
+    io::Error::other(error!(Data, "the {codec} stream is damaged or cut short: {cause}"))
+}
+
+/// The error for a failure to read a [`ByteStream`].
+pub(crate) fn read_error(cause: io::Error) -> Error {
+    cause.downcast().unwrap_or_else(|cause| error!(Io, "{cause}"))
 }

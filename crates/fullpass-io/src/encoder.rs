@@ -1,8 +1,8 @@
 //! What the engine asks of an output format.
 
-use std::path::Path;
-
 use fullpass_core::{Result, Tensor};
+
+use crate::storage::Location;
 
 /// Writes the columns of one transform in one format.
 ///
@@ -19,7 +19,7 @@ pub trait Encoder: Sync {
     fn encode(&self, rows: usize, columns: &[&Tensor]) -> Result<Self::Block>;
 
     /// Starts a file. With no blocks, it still becomes a valid file of no rows.
-    fn create(&self, path: &Path) -> Result<Self::Shard>;
+    fn create(&self, location: &Location) -> Result<Self::Shard>;
 
     /// Adds the next block.
     fn append(&self, shard: &mut Self::Shard, block: Self::Block) -> Result<()>;

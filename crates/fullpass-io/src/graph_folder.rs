@@ -6,13 +6,37 @@ use std::path::Path;
 
 use fullpass_core::{
     ASSETS_FOLDER, Error, FittedTransform, Node, Result, Strings, Values, VocabularyFile,
-    VocabularyFormat,
+    VocabularyFormat, error,
 };
 
+use crate::storage::{Location, require_finished};
 use crate::{Schema, write_gzip_records};
 
+/// Where a job's output folder has its transform.
+pub const GRAPH_FOLDER: &str = "transform_graph";
+
+/// The file that makes a folder a saved transform.
+pub const GRAPH_MANIFEST: &str = "fullpass.json";
+
+/// Loads the transform saved in `folder`, or in its `transform_graph`.
+pub fn read_graph_folder(folder: impl Into<Location>) -> Result<FittedTransform> {
+    let given = folder.into();
+    let output = given.parent().filter(|_| given.file_name().is_some_and(|n| n == GRAPH_FOLDER));
+    output.iter().chain([&given]).try_for_each(require_finished)?;
+    for folder in [given.clone(), given.join(GRAPH_FOLDER)] {
+        if folder.join(GRAPH_MANIFEST).is_file()? {
+            return folder.read_locally(|path| FittedTransform::load(path));
+        }
+    }
+    Err(error!(Io, "not a fitted transform: there is no {GRAPH_MANIFEST} in it").in_file(given))
+}
+
 /// Writes every file of `transform` into `folder`.
-pub fn write_graph_folder(transform: &FittedTransform, folder: &Path) -> Result<()> {
+pub fn write_graph_folder(transform: &FittedTransform, folder: &Location) -> Result<()> {
+    folder.write_locally(|path| write_files(transform, path))
+}
+
+fn write_files(transform: &FittedTransform, folder: &Path) -> Result<()> {
     let assets = folder.join(ASSETS_FOLDER);
     create_folder(&assets)?;
     for (name, file) in transform.vocabularies() {

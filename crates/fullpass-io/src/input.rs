@@ -5,6 +5,7 @@ use std::sync::Arc;
 use fullpass_core::{Batch, Field, Result};
 
 use crate::Survey;
+use crate::storage::{Identity, Location};
 
 /// A stretch of an input whose place is known, and which any thread can now turn into a `T`.
 pub struct Piece<T> {
@@ -36,6 +37,16 @@ pub enum InputFormat {
 pub trait Input: Send + Sync {
     /// The path to name in errors, if there is one.
     fn name(&self) -> Option<&str>;
+
+    /// The file that the rows are read from, unless they are in memory.
+    fn location(&self) -> Option<&Location> {
+        None
+    }
+
+    /// The version of that file that a read would now give.
+    fn identity(&self) -> Result<Option<Identity>> {
+        self.location().map(Location::identity).transpose()
+    }
 
     /// How the rows are stored.
     fn format(&self) -> InputFormat {

@@ -2,16 +2,15 @@
 
 use std::path::Path;
 
-use fullpass_core::{DType, Error, Expr, Node, Result, Strings, Tensor, VocabularyFormat};
+use fullpass_core::{DType, Expr, Node, Result, Strings, Tensor, VocabularyFormat};
 
 use crate::read_records;
+use crate::storage::Location;
 
 /// The lines or records of a file as a constant list: of strings, or of bytes if any is not UTF-8.
 pub fn read_vocabulary_file(path: &Path, format: VocabularyFormat) -> Result<Expr> {
     let entries = match format {
-        VocabularyFormat::Text => {
-            lines(&std::fs::read(path).map_err(|cause| Error::io(path, cause))?)
-        }
+        VocabularyFormat::Text => lines(&Location::from(path).read()?),
         VocabularyFormat::TfrecordGzip => read_records(path)?,
     };
     let is_text = entries.iter().all(|entry| str::from_utf8(entry).is_ok());

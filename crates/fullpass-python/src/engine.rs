@@ -17,7 +17,7 @@ use crate::fitted::{PyFitted, explanation};
 use crate::tracer::Tracer;
 
 /// The interpreter that the job was started from.
-struct Interpreter;
+pub struct Interpreter;
 
 fn in_python<T>(kind: ErrorKind, work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T> {
     Python::attach(|py| work(py).map_err(|exception| from_exception(py, kind, exception)))

@@ -64,7 +64,7 @@ impl PyFitted {
     fn load(py: Python<'_>, folder: PathBuf, tracer: Option<Bound<'_, PyAny>>) -> PyResult<Self> {
         let function = tracer.map(Tracer::new).transpose()?;
         let transform = detached(py, || {
-            let transform = FittedTransform::load(folder)?;
+            let transform = fullpass::load(folder)?;
             fullpass_engine::bind(&transform, function.as_ref().map(|f| f as _))?;
             Ok(transform)
         })?;

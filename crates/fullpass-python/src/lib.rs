@@ -8,6 +8,7 @@ mod error;
 mod expr;
 mod fitted;
 mod functions;
+mod job;
 mod pipeline;
 mod tracer;
 mod value;
@@ -31,6 +32,8 @@ mod _native {
     use crate::fitted::PyFitted;
     #[pymodule_export]
     use crate::functions::call;
+    #[pymodule_export]
+    use crate::job::run;
     #[pymodule_export]
     use crate::pipeline::PyPipeline;
 

@@ -39,5 +39,6 @@ pub use fullpass_engine::{
     BatchStream, Dataset, Destination, Dialect, Engine, Format, Inputs, Job, MemoryLimit, Monitor,
     Preprocessing, Report, Split, explain, save, transform_batch,
 };
-pub use fullpass_io::{ReadOptions, Schema};
+pub use fullpass_io::storage::Location;
+pub use fullpass_io::{ReadOptions, Schema, read_graph_folder as load};
 pub use terminal::ProgressBar;

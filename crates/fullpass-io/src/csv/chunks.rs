@@ -1,12 +1,11 @@
 //! Cuts a file into runs of whole records, which is the serial part of reading.
 
-use std::path::Path;
-
 use fullpass_core::{Error, Result, error, quoted};
 
 use super::dialect::Dialect;
 use super::scan::Scanner;
 use crate::byte_stream::{ByteStream, read_error};
+use crate::storage::Location;
 
 /// The text of a file, decompressed if need be, from a record's start onwards.
 pub(super) struct Text {
@@ -28,9 +27,9 @@ pub(super) struct Chunk {
 }
 
 impl Text {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(location: &Location) -> Result<Self> {
         Ok(Self {
-            stream: ByteStream::open(path).map_err(read_error)?,
+            stream: ByteStream::open(location)?,
             pending: Vec::new(),
             is_complete: false,
             max_record_bytes: 64 << 20,
@@ -64,7 +63,7 @@ impl Text {
             }
         };
         let rest = self.pending.split_off(edge);
-        let size = self.stream.progress().map_err(read_error)?;
+        let size = self.stream.progress();
         Ok(Chunk { text: std::mem::replace(&mut self.pending, rest), size, is_last })
     }
 

@@ -16,15 +16,15 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use fullpass_core::{Batch, Error, Field, Result};
+use fullpass_core::{Batch, Field, Result};
 
 use self::chunks::{Chunk, Text};
 use self::column::{Column, Typing};
 use self::header::Header;
 use self::records::Records;
+use crate::storage::Location;
 use crate::{Input, InputFormat, Piece, Pieces, ReadOptions, Survey};
 
 /// How much of a file is looked at to find its dialect and to guess its types.
@@ -34,7 +34,7 @@ const PIECE_BYTES: usize = 4 << 20;
 /// A CSV file with a header, plain or gzip.
 #[derive(Clone, Debug)]
 pub struct CsvInput {
-    path: PathBuf,
+    location: Location,
     name: String,
     size: u64,
     options: ReadOptions,
@@ -42,23 +42,17 @@ pub struct CsvInput {
 }
 
 impl CsvInput {
-    /// The file at `path`, which must exist but is not read yet.
-    pub fn new(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        let path = path.as_ref();
-        let size = path.metadata().map_err(|cause| Error::io(path, cause))?.len();
-        let name = path.display().to_string();
-        Ok(Self {
-            path: path.to_owned(),
-            name,
-            size,
-            options: options.clone(),
-            piece_bytes: PIECE_BYTES,
-        })
+    /// The file at `location`, which must exist but is not read yet.
+    pub fn new(location: impl Into<Location>, options: &ReadOptions) -> Result<Self> {
+        let location = location.into();
+        let size = location.metadata()?.size;
+        let name = location.to_string();
+        Ok(Self { location, name, size, options: options.clone(), piece_bytes: PIECE_BYTES })
     }
 
     /// The header, and the text after it.
     fn open(&self) -> Result<(Header, Text)> {
-        let mut text = Text::open(&self.path)?;
+        let mut text = Text::open(&self.location)?;
         text.fill(HEAD_BYTES)?;
         let header = Header::find(&text.pending, text.is_complete, &self.options)?;
         text.pending.drain(..header.length);
@@ -79,6 +73,10 @@ impl CsvInput {
 impl Input for CsvInput {
     fn name(&self) -> Option<&str> {
         Some(&self.name)
+    }
+
+    fn location(&self) -> Option<&Location> {
+        Some(&self.location)
     }
 
     fn format(&self) -> InputFormat {

@@ -1,11 +1,11 @@
 //! Chooses a file's reader by its first bytes.
 
-use std::path::Path;
 use std::sync::Arc;
 
-use fullpass_core::{Error, Result, bail};
+use fullpass_core::{Result, bail};
 
 use crate::byte_stream::{ByteStream, read_error};
+use crate::storage::Location;
 use crate::{
     CsvInput, Input, ParquetInput, ReadOptions, RowsInput, TfRecordInput, looks_like_tfrecord,
 };
@@ -13,13 +13,12 @@ use crate::{
 const HEAD_BYTES: usize = 4096;
 
 /// Formats that are not read, by how their files begin.
-const SIGNATURES: [(&[u8], &str); 17] = [
+const SIGNATURES: [(&[u8], &str); 16] = [
     (b"Obj\x01", "an Avro file"),
     (b"ARROW1\0\0", "an Arrow IPC (Feather) file"),
     (b"\xff\xff\xff\xff", "an Arrow IPC stream"),
     (b"PK\x03\x04", "a zip archive or an Excel workbook"),
     (b"\xd0\xcf\x11\xe0", "an Excel workbook"),
-    (b"\x28\xb5\x2f\xfd", "compressed with zstd"),
     (b"\xfd7zXZ\0", "compressed with xz"),
     (b"BZh91AY&SY", "compressed with bzip2"),
     (b"\x04\x22\x4d\x18", "compressed with LZ4"),
@@ -43,8 +42,8 @@ enum Format {
 }
 
 /// The reader for the file at `path`. Every error names the file.
-pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Arc<dyn Input>> {
-    let path = path.as_ref();
+pub fn open(path: impl Into<Location>, options: &ReadOptions) -> Result<Arc<dyn Input>> {
+    let path = &path.into();
     let input = || -> Result<Arc<dyn Input>> {
         Ok(match detect(path)? {
             Format::Csv => Arc::new(CsvInput::new(path, options)?),
@@ -53,12 +52,12 @@ pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Arc<dyn Inp
             Format::Empty => Arc::new(RowsInput::new(Vec::new())),
         })
     };
-    input().map_err(|error| error.in_file(path.display()))
+    input().map_err(|error| error.in_file(path))
 }
 
-fn detect(path: &Path) -> Result<Format> {
-    let mut stream = ByteStream::open(path).map_err(|cause| Error::io(path, cause))?;
-    let (is_gzip, mut head) = (stream.is_gzip(), Vec::new());
+fn detect(path: &Location) -> Result<Format> {
+    let mut stream = ByteStream::open(path)?;
+    let (is_gzip, mut head) = (stream.is_compressed(), Vec::new());
     // Damage after a good TFRecord header is for the reader to report, which can name the record.
     if let Err(cause) = stream.append(HEAD_BYTES, &mut head)
         && !looks_like_tfrecord(&head)
@@ -92,8 +91,8 @@ fn is_thrift(byte: u8) -> bool {
 }
 
 /// The format in the last extension that names one, as in `data.tfrecord-00001-of-00004.gz`.
-fn format_named(path: &Path) -> Option<Format> {
-    let name = path.file_name()?.to_string_lossy().to_lowercase();
+fn format_named(path: &Location) -> Option<Format> {
+    let name = path.file_name()?.to_lowercase();
     name.split_once('.')?.1.rsplit('.').find_map(|extension| match extension.split('-').next()? {
         "tfrecord" | "tfrecords" | "tfrec" | "tfr" => Some(Format::TfRecord),
         "parquet" | "parq" | "pq" => Some(Format::Parquet),
@@ -133,14 +132,14 @@ mod tests {
         encoder.finish().unwrap()
     }
 
-    fn open(path: &Path) -> Result<Arc<dyn Input>> {
+    fn open(path: &Location) -> Result<Arc<dyn Input>> {
         super::open(path, &ReadOptions::default())
     }
 
-    fn with_file<T>(name: &str, bytes: &[u8], work: impl FnOnce(&Path) -> T) -> T {
+    fn with_file<T>(name: &str, bytes: &[u8], work: impl FnOnce(&Location) -> T) -> T {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join(name), bytes).unwrap();
-        work(&folder.path().join(name))
+        work(&folder.path().join(name).into())
     }
 
     #[test]

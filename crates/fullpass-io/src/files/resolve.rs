@@ -1,53 +1,71 @@
 //! Turns paths, folders and globs into a list of files.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsStr;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use fullpass_core::{Error, Result, bail, error};
-use glob::Pattern;
+use glob::{Pattern, PatternError};
+
+use super::objects;
+use crate::storage::{Location, require_finished};
+
+/// Where a job's output folder has its rows.
+pub const EXAMPLES_FOLDER: &str = "transformed_examples";
+
+pub(super) const WILDCARDS: [char; 3] = ['*', '?', '['];
 
 /// The files that `patterns` name: those of each pattern sorted, and none twice.
 ///
 /// A pattern is a file, a folder (read to any depth) or, if no such path exists, a glob. Folders
 /// and globs leave out what other tools put beside their data.
-pub fn resolve(patterns: &[String]) -> Result<Vec<PathBuf>> {
+pub fn resolve(patterns: &[String]) -> Result<Vec<Location>> {
     let (mut files, mut seen) = (Vec::new(), HashSet::new());
     for pattern in patterns {
-        let mut found = expand(pattern)?;
-        found.sort();
+        let location = Location::from(pattern);
+        let found = match location.as_path().and_then(Path::to_str) {
+            Some(pattern) => expand(pattern)?,
+            None => objects::expand(&location)?,
+        };
         for file in found {
-            if seen.insert(identity(&file)?) {
+            if seen.insert(file.canonical()?) {
                 files.push(file);
             }
         }
     }
+    files
+        .iter()
+        .filter_map(output_of)
+        .collect::<BTreeSet<_>>()
+        .iter()
+        .try_for_each(require_finished)?;
     Ok(files)
 }
 
-fn expand(pattern: &str) -> Result<Vec<PathBuf>> {
+/// The output folder that `file` is a shard of, if it is one.
+fn output_of(file: &Location) -> Option<Location> {
+    let examples = file.ancestors().nth(2)?;
+    examples.parent().filter(|_| examples.file_name().is_some_and(|name| name == EXAMPLES_FOLDER))
+}
+
+fn expand(pattern: &str) -> Result<Vec<Location>> {
     let (path, mut walk) = (Path::new(pattern), Walk::default());
-    let exists = path.exists();
     if pattern.is_empty() {
         bail!(Usage, "an input path is empty");
-    } else if !exists && pattern.contains("://") {
-        bail!(Usage, "'{pattern}' is a URL, and only local files can be read");
-    } else if exists || !pattern.contains(['*', '?', '[']) {
+    } else if path.exists() || !pattern.contains(WILDCARDS) {
         walk.visit(path.to_owned())?;
         if walk.files.is_empty() {
             return Err(error!(Io, "this folder holds no data files").in_file(pattern));
         }
     } else {
-        let invalid = |cause| error!(Usage, "'{pattern}' is neither a file nor a glob: {cause}");
         let spelled = spelled_out(path);
-        for found in glob::glob(pattern).map_err(invalid)? {
+        for found in glob::glob(pattern).map_err(|cause| invalid_glob(pattern, &cause))? {
             let found = found.map_err(|cause| {
                 let path = cause.path().to_owned();
                 Error::io(&path, cause.into())
             })?;
-            let is_spelled = |name: &OsStr| spelled.iter().any(|p| p.matches_path(name.as_ref()));
-            let strays = found.iter().any(|name| is_hidden(name) && !is_spelled(name));
-            if !strays && !is_companion(&found) {
+            if is_data(&found, &spelled) {
                 walk.visit(found)?;
             }
         }
@@ -55,11 +73,22 @@ fn expand(pattern: &str) -> Result<Vec<PathBuf>> {
             bail!(Io, "no data file matches '{pattern}'");
         }
     }
-    Ok(walk.files)
+    walk.files.sort();
+    Ok(walk.files.into_iter().map(Location::from).collect())
+}
+
+pub(super) fn invalid_glob(pattern: impl Display, cause: &PatternError) -> Error {
+    error!(Usage, "'{pattern}' is neither a file nor a glob: {cause}")
+}
+
+/// Whether a path that a glob matched is wanted, given the hidden names that the glob spells.
+pub(super) fn is_data(path: &Path, spelled: &[Pattern]) -> bool {
+    let is_spelled = |name: &OsStr| spelled.iter().any(|part| part.matches_path(name.as_ref()));
+    path.iter().all(|name| !is_hidden(name) || is_spelled(name)) && !is_companion(path)
 }
 
 /// The parts of a glob that ask for hidden names, by spelling their first character.
-fn spelled_out(glob: &Path) -> Vec<Pattern> {
+pub(super) fn spelled_out(glob: &Path) -> Vec<Pattern> {
     let parts = glob.iter().filter(|part| is_hidden(part));
     parts.filter_map(|part| Pattern::new(part.to_str()?).ok()).collect()
 }
@@ -71,11 +100,6 @@ fn is_hidden(name: &OsStr) -> bool {
 
 fn is_companion(path: &Path) -> bool {
     path.ends_with("schema.pbtxt") || path.extension().is_some_and(|ending| ending == "crc")
-}
-
-/// The same for every spelling of a path.
-fn identity(path: &Path) -> Result<PathBuf> {
-    path.canonicalize().map_err(|cause| Error::io(path, cause))
 }
 
 #[derive(Default)]
@@ -94,7 +118,7 @@ impl Walk {
         } else if !metadata.is_dir() {
             let error = error!(Io, "a pipe or device cannot be read twice; save it to a file");
             return Err(error.in_file(path.display()));
-        } else if self.folders.insert(identity(&path)?) {
+        } else if self.folders.insert(path.canonicalize().map_err(failed)?) {
             let names = path.read_dir().map_err(failed)?.map(|entry| Ok(entry?.file_name()));
             let mut names = names.collect::<Result<Vec<_>, _>>().map_err(failed)?;
             names.sort();
@@ -129,7 +153,7 @@ mod tests {
     fn names(root: &TempDir, patterns: &[&str]) -> Result<Vec<String>> {
         let full = |pattern| format!("{}/{pattern}", root.path().display());
         let files = resolve(&patterns.iter().map(full).collect::<Vec<_>>())?;
-        let name = |file: &PathBuf| file.file_name().unwrap().display().to_string();
+        let name = |file: &Location| file.file_name().unwrap().into_owned();
         Ok(files.iter().map(name).collect())
     }
 

@@ -47,6 +47,11 @@ impl Column {
         Ok(columns)
     }
 
+    /// The chunk of each of its leaves in `group`.
+    pub fn chunks<'a>(&self, group: &'a RowGroupMetaData) -> &'a [ColumnChunkMetaData] {
+        &group.columns()[self.first_leaf..][..self.schema.num_columns()]
+    }
+
     /// Starts to read row group `group`, `step` rows at a time.
     pub fn open(
         &self,
@@ -56,7 +61,7 @@ impl Column {
         step: usize,
     ) -> Result<ColumnReader> {
         let group = metadata.row_group(group);
-        let chunks = &group.columns()[self.first_leaf..];
+        let chunks = self.chunks(group);
         let hint = Fields::from(vec![cheapest(&self.field, is_coded(&chunks[0]))]);
         let source = Source { file, metadata, group, chunks };
         let batches = decoding(|| {
@@ -127,7 +132,6 @@ struct Source<'a> {
     file: &'a SharedFile,
     metadata: &'a ParquetMetaData,
     group: &'a RowGroupMetaData,
-    /// The chunks from the column's first leaf on.
     chunks: &'a [ColumnChunkMetaData],
 }
 
@@ -137,7 +141,7 @@ impl RowGroups for Source<'_> {
     }
 
     fn column_chunks(&self, leaf: usize) -> Result<Box<dyn PageIterator>, ParquetError> {
-        let file = Arc::new(self.file.clone());
+        let file = Arc::new(self.file.for_chunk(&self.chunks[leaf]));
         let pages = SerializedPageReader::new(file, &self.chunks[leaf], self.num_rows(), None)?;
         Ok(Box::new(OneChunk(Some(Box::new(pages)))))
     }

@@ -1,8 +1,6 @@
 //! Writes Parquet, one row group for each block.
 
-use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arrow_schema::{FieldRef, Schema};
@@ -18,6 +16,7 @@ use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor, TypePtr};
 use super::numbers;
 use crate::Encoder;
 use crate::arrow::{arrow_schema, to_array};
+use crate::storage::{Location, Writer};
 
 /// The number of integers looked at to choose their encoding.
 const SAMPLE: usize = 1024;
@@ -37,8 +36,8 @@ pub enum ColumnChunk {
 
 /// A Parquet file being written.
 pub struct ParquetShard {
-    path: PathBuf,
-    writer: SerializedFileWriter<File>,
+    location: Location,
+    writer: SerializedFileWriter<Writer>,
 }
 
 impl ParquetEncoder {
@@ -69,11 +68,11 @@ impl Encoder for ParquetEncoder {
         self.columns.iter().zip(columns).map(|(column, tensor)| column.encode(tensor)).collect()
     }
 
-    fn create(&self, path: &Path) -> Result<Self::Shard> {
-        let file = File::create(path).map_err(|cause| Error::io(path, cause))?;
+    fn create(&self, location: &Location) -> Result<Self::Shard> {
+        let file = location.create()?;
         let writer = SerializedFileWriter::new(file, self.schema.clone(), self.properties.clone());
-        let writer = writer.map_err(|cause| unwritable(path, cause))?;
-        Ok(ParquetShard { path: path.to_owned(), writer })
+        let writer = writer.map_err(|cause| unwritable(location, cause))?;
+        Ok(ParquetShard { location: location.clone(), writer })
     }
 
     fn append(&self, shard: &mut Self::Shard, block: Self::Block) -> Result<()> {
@@ -87,11 +86,11 @@ impl Encoder for ParquetEncoder {
             })?;
             group.close()
         });
-        appended.map(drop).map_err(|cause| unwritable(&shard.path, cause))
+        appended.map(drop).map_err(|cause| unwritable(&shard.location, cause))
     }
 
     fn finish(&self, shard: Self::Shard) -> Result<()> {
-        shard.writer.close().map(drop).map_err(|cause| unwritable(&shard.path, cause))
+        shard.writer.into_inner().map_err(|cause| unwritable(&shard.location, cause))?.finish()
     }
 }
 
@@ -183,9 +182,11 @@ fn unencodable(cause: ParquetError) -> Error {
     error!(Data, "cannot be written as Parquet: {cause}")
 }
 
-fn unwritable(path: &Path, cause: ParquetError) -> Error {
+fn unwritable(location: &Location, cause: ParquetError) -> Error {
     match cause {
-        ParquetError::External(cause) => Error::io(path, io::Error::other(cause)),
-        other => unencodable(other).in_file(path.display()),
+        ParquetError::External(cause) => {
+            location.error(cause.downcast().map_or_else(io::Error::other, |cause| *cause))
+        }
+        other => unencodable(other).in_file(location),
     }
 }

@@ -1,42 +1,51 @@
 //! An open Parquet file that any number of threads read at once.
 
-use std::fs::File;
-use std::io::{self, BufReader, Read};
-use std::path::Path;
-use std::sync::Arc;
+use std::io::BufReader;
+use std::ops::Range;
 
 use bytes::Bytes;
 use fullpass_core::{Error, ErrorKind, Result, catch_panic, error};
 use parquet::errors::ParquetError;
+use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::reader::{ChunkReader, Length};
+
+use crate::storage::{Cursor, Location, OpenFile};
 
 /// Holds a page header, unless it has long statistics.
 const HEADER_BYTES: usize = 512;
 
-/// A file read by position. Clones of a plain [`File`] would share one cursor.
+/// A file read by position.
 #[derive(Clone)]
-pub struct SharedFile {
-    file: Arc<File>,
-    len: u64,
-}
+pub struct SharedFile(OpenFile);
 
 impl SharedFile {
-    pub fn open(path: &Path) -> Result<Self> {
-        let open = || {
-            let file = File::open(path)?;
-            Ok(Self { len: file.metadata()?.len(), file: Arc::new(file) })
-        };
-        open().map_err(|cause| Error::io(path, cause))
+    pub fn open(location: &Location) -> Result<Self> {
+        location.open().map(Self)
     }
 
-    fn cursor(&self, position: u64) -> Cursor {
-        Cursor { file: self.file.clone(), position }
+    /// The same file, for reading all of `chunks`.
+    pub fn preloading<'a>(
+        &self,
+        chunks: impl Iterator<Item = &'a ColumnChunkMetaData>,
+    ) -> Result<Self> {
+        self.0.preloading(chunks.map(extent)).map(Self)
     }
+
+    /// The same file, for reading the pages of `chunk` in order.
+    pub fn for_chunk(&self, chunk: &ColumnChunkMetaData) -> Self {
+        Self(self.0.reading_ahead_to(extent(chunk).end))
+    }
+}
+
+/// The library's `byte_range` panics on the negative numbers of a damaged footer.
+fn extent(chunk: &ColumnChunkMetaData) -> Range<u64> {
+    let start = chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset()).max(0) as u64;
+    start..start + chunk.compressed_size().max(0) as u64
 }
 
 impl Length for SharedFile {
     fn len(&self) -> u64 {
-        self.len
+        self.0.size()
     }
 }
 
@@ -44,33 +53,12 @@ impl ChunkReader for SharedFile {
     type T = BufReader<Cursor>;
 
     fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
-        Ok(BufReader::with_capacity(HEADER_BYTES, self.cursor(start)))
+        Ok(BufReader::with_capacity(HEADER_BYTES, self.0.cursor(start)))
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes, ParquetError> {
-        if length as u64 > self.len.saturating_sub(start) {
-            return Err(ParquetError::EOF("a page runs past the end of the file".into()));
-        }
-        let mut bytes = vec![0; length];
-        self.cursor(start).read_exact(&mut bytes)?;
-        Ok(bytes.into())
-    }
-}
-
-/// One reader's place in a [`SharedFile`].
-pub struct Cursor {
-    file: Arc<File>,
-    position: u64,
-}
-
-impl Read for Cursor {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        #[cfg(unix)]
-        let count = std::os::unix::fs::FileExt::read_at(&*self.file, buffer, self.position)?;
-        #[cfg(windows)]
-        let count = std::os::windows::fs::FileExt::seek_read(&*self.file, buffer, self.position)?;
-        self.position += count as u64;
-        Ok(count)
+        let bytes = self.0.read(start..start.saturating_add(length as u64));
+        bytes.map_err(|error| ParquetError::General(error.message().to_owned()))
     }
 }
 

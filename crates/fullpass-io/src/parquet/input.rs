@@ -1,7 +1,6 @@
 //! A Parquet file as a source of rows.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use arrow_array::ArrayRef;
@@ -19,11 +18,12 @@ use super::column::{Column, ColumnReader};
 use super::file::{SharedFile, damaged, decoding};
 use super::plan::{Extent, Stretch, plan};
 use crate::arrow::{decode_column, find_columns, survey_column, survey_schema};
+use crate::storage::Location;
 use crate::{Input, InputFormat, Piece, Pieces, Survey};
 
 /// One Parquet file. It is open only while it is being read.
 pub struct ParquetInput {
-    path: PathBuf,
+    location: Location,
     name: String,
     footer: Arc<Footer>,
 }
@@ -41,11 +41,11 @@ struct Footer {
 type Chunks<'a> = Box<dyn Iterator<Item = Result<ArrayRef>> + 'a>;
 
 impl ParquetInput {
-    /// Reads the footer of the file at `path`.
-    pub fn new(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let footer = Arc::new(Footer::read(&SharedFile::open(path)?)?);
-        Ok(Self { path: path.to_owned(), name: path.display().to_string(), footer })
+    /// Reads the footer of the file at `location`.
+    pub fn new(location: impl Into<Location>) -> Result<Self> {
+        let location = location.into();
+        let footer = Arc::new(Footer::read(&SharedFile::open(&location)?)?);
+        Ok(Self { name: location.to_string(), location, footer })
     }
 
     /// Pieces that `finish` makes from their number of rows and the columns at `positions`.
@@ -54,7 +54,7 @@ impl ParquetInput {
         positions: Vec<usize>,
         finish: impl Fn(usize, Vec<Chunks<'_>>) -> Result<T> + Send + Sync + 'static,
     ) -> Result<Pieces<T>> {
-        let (file, footer) = (SharedFile::open(&self.path)?, self.footer.clone());
+        let (file, footer) = (SharedFile::open(&self.location)?, self.footer.clone());
         if file.len() != footer.size {
             bail!(Data, "the file changed while it was being read");
         }
@@ -80,6 +80,10 @@ impl ParquetInput {
 impl Input for ParquetInput {
     fn name(&self) -> Option<&str> {
         Some(&self.name)
+    }
+
+    fn location(&self) -> Option<&Location> {
+        Some(&self.location)
     }
 
     fn format(&self) -> InputFormat {
@@ -162,8 +166,14 @@ type Decode<T> = Box<dyn FnOnce() -> Result<T> + Send>;
 type Parts<T> = Box<dyn Iterator<Item = Result<(usize, Decode<T>)>> + Send>;
 
 impl<T: 'static> Scan<T> {
-    fn open(&self, position: usize, group: usize, step: usize) -> Result<ColumnReader> {
-        self.footer.columns[position].open(&self.file, &self.footer.metadata, group, step)
+    fn open(
+        &self,
+        file: &SharedFile,
+        position: usize,
+        group: usize,
+        step: usize,
+    ) -> Result<ColumnReader> {
+        self.footer.columns[position].open(file, &self.footer.metadata, group, step)
     }
 
     /// One piece, all of whose work is left to its `decode`.
@@ -171,10 +181,14 @@ impl<T: 'static> Scan<T> {
         let groups: Vec<usize> = groups.filter(|&group| self.footer.rows_in(group) > 0).collect();
         let rows = groups.iter().map(|&group| self.footer.rows_in(group)).sum();
         let decode: Decode<T> = Box::new(move || {
-            let scan = &*self;
+            let (scan, Footer { metadata, columns, .. }) = (&*self, &*self.footer);
+            let file = &scan.file.preloading(groups.iter().flat_map(|&group| {
+                let chunks = move |&at: &usize| columns[at].chunks(metadata.row_group(group));
+                scan.positions.iter().flat_map(chunks)
+            }))?;
             let chunks = |&position: &usize| -> Chunks<'_> {
                 Box::new(groups.iter().map(move |&group| {
-                    scan.open(position, group, scan.footer.rows_in(group))?.read()
+                    scan.open(file, position, group, scan.footer.rows_in(group))?.read()
                 }))
             };
             (scan.finish)(rows, scan.positions.iter().map(chunks).collect())
@@ -189,7 +203,7 @@ impl<T: 'static> Scan<T> {
         Box::new((0..total).step_by(step).map(move |start| {
             let read = |(reader, &position): (&mut Option<ColumnReader>, &usize)| match reader {
                 Some(reader) => reader.read(),
-                None => reader.insert(self.open(position, group, step)?).read(),
+                None => reader.insert(self.open(&self.file, position, group, step)?).read(),
             };
             let arrays: Vec<_> = readers.par_iter_mut().zip(&self.positions).map(read).collect();
             let (scan, rows) = (self.clone(), step.min(total - start));

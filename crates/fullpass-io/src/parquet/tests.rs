@@ -17,7 +17,7 @@ use crate::{Encoder, Input, Nesting};
 fn encoded(fields: &[Field], blocks: &[&[&Tensor]]) -> NamedTempFile {
     let file = NamedTempFile::new().unwrap();
     let encoder = ParquetEncoder::new(&Vec::from_iter(fields.iter().cloned().map(output))).unwrap();
-    let mut shard = encoder.create(file.path()).unwrap();
+    let mut shard = encoder.create(&file.path().into()).unwrap();
     for columns in blocks {
         encoder.append(&mut shard, encoder.encode(columns[0].rows(), columns).unwrap()).unwrap();
     }

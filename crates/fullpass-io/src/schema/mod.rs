@@ -10,9 +10,10 @@ mod text_format;
 mod transformed;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
-use fullpass_core::{Error, Field, Result, Type};
+use fullpass_core::{Field, Result, Type};
+
+use crate::storage::Location;
 
 use declarations::Declarations;
 pub use features::{Feature, FeatureKind};
@@ -35,9 +36,10 @@ pub struct Schema {
 
 impl Schema {
     /// Reads a `schema.pbtxt`.
-    pub fn read(path: &Path) -> Result<Self> {
-        let text = std::fs::read(path).map_err(|error| Error::io(path, error))?;
-        text_format::parse(&text).and_then(Self::new).map_err(|e| e.in_file(path.display()))
+    pub fn read(location: impl Into<Location>) -> Result<Self> {
+        let location = location.into();
+        let text = location.read()?;
+        text_format::parse(&text).and_then(Self::new).map_err(|e| e.in_file(location))
     }
 
     /// Reads a schema in protobuf's text format.

@@ -1,20 +1,20 @@
 //! The serial part of reading: a file cut into runs of whole records.
 
 use std::io;
-use std::path::Path;
 
-use fullpass_core::{Error, Result, Strings};
+use fullpass_core::{Result, Strings};
 
 use super::framing::{self, HEADER_BYTES};
 use crate::byte_stream::{ByteStream, read_error};
+use crate::storage::Location;
 
 /// The uncompressed size of a chunk, unless one record is larger.
 pub(super) const CHUNK_BYTES: usize = 4 << 20;
 
 /// Every record of a TFRecord file, such as a vocabulary.
-pub fn read_records(path: &Path) -> Result<Strings> {
-    let mut records = Strings::default();
-    for chunk in Chunks::open(path, CHUNK_BYTES)? {
+pub fn read_records(location: impl Into<Location>) -> Result<Strings> {
+    let (location, mut records) = (location.into(), Strings::default());
+    for chunk in Chunks::open(&location, CHUNK_BYTES)? {
         let earlier = records.len() as u64;
         let read = chunk.and_then(|chunk| {
             chunk.for_each_record(|_, record| {
@@ -22,7 +22,7 @@ pub fn read_records(path: &Path) -> Result<Strings> {
                 Ok(())
             })
         });
-        read.map_err(|error| error.after_rows(earlier).in_file(path.display()))?;
+        read.map_err(|error| error.after_rows(earlier).in_file(&location))?;
     }
     Ok(records)
 }
@@ -68,8 +68,8 @@ pub(super) struct Chunks {
 }
 
 impl Chunks {
-    pub fn open(path: &Path, chunk_bytes: usize) -> Result<Self> {
-        let stream = ByteStream::open(path).map_err(|cause| Error::io(path, cause))?;
+    pub fn open(location: &Location, chunk_bytes: usize) -> Result<Self> {
+        let stream = ByteStream::open(location)?;
         Ok(Self { stream, has_stopped: false, failure: None, buffer: Vec::new(), chunk_bytes })
     }
 
@@ -102,7 +102,7 @@ impl Chunks {
         }
 
         let rest = self.buffer.split_off(end);
-        let file_bytes = self.stream.progress().map_err(read_error)?;
+        let file_bytes = self.stream.progress();
         Ok(Some(Chunk { bytes: std::mem::replace(&mut self.buffer, rest), rows, file_bytes }))
     }
 
@@ -164,7 +164,7 @@ mod tests {
         let plain = framed([4, 4, 4, 100, 4, 4].map(|size| vec![0; size]));
         for bytes in [gzip(&plain), plain] {
             let file = file(&bytes);
-            let chunks: Vec<_> = Chunks::open(file.path(), 50).unwrap().flatten().collect();
+            let chunks: Vec<_> = Chunks::open(&file.path().into(), 50).unwrap().flatten().collect();
             assert_eq!(chunks.iter().map(|chunk| chunk.rows).collect::<Vec<_>>(), [2, 1, 1, 2]);
             assert_eq!(
                 chunks.iter().map(|chunk| chunk.file_bytes).sum::<u64>(),

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::path::Path;
 
 use fullpass_core::{Output, Result, Tensor, Type, Values, bail, error};
 
@@ -12,6 +11,7 @@ use super::record_file::{RecordBlock, RecordFile};
 use super::wire::{field_size, put_field, put_header, put_varint, tag, varint_size};
 use crate::Encoder;
 use crate::schema::FeatureNames;
+use crate::storage::Location;
 
 /// The rows from which the size of a block is estimated, and the most that the estimate may claim.
 const SAMPLED_ROWS: usize = 64;
@@ -70,8 +70,8 @@ impl Encoder for TfRecordEncoder {
         RecordBlock::new(frames, self.gzip)
     }
 
-    fn create(&self, path: &Path) -> Result<RecordFile> {
-        RecordFile::create(path, self.gzip)
+    fn create(&self, location: &Location) -> Result<RecordFile> {
+        RecordFile::create(location, self.gzip)
     }
 
     fn append(&self, shard: &mut RecordFile, block: RecordBlock) -> Result<()> {
@@ -223,7 +223,7 @@ mod tests {
         let column = Tensor::from_rows(&outputs[0].field.ty, rows)?;
         let write = |gzip| {
             let (encoder, target) = (TfRecordEncoder::new(&outputs, gzip)?, file(&[]));
-            let mut shard = encoder.create(target.path())?;
+            let mut shard = encoder.create(&target.path().into())?;
             encoder.append(&mut shard, encoder.encode(rows.len(), &[&column])?)?;
             encoder.finish(shard)?;
             read_records(target.path())

@@ -1,13 +1,13 @@
 //! A TFRecord file as a source of rows.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use fullpass_core::{Batch, Error, Field, Result};
+use fullpass_core::{Batch, Field, Result};
 
 use super::chunks::{CHUNK_BYTES, Chunk, Chunks};
 use super::decode::{Place, decode};
 use super::survey::survey;
+use crate::storage::Location;
 use crate::{Input, InputFormat, Piece, Pieces, Survey};
 
 /// How much of a file's start a sample looks at.
@@ -16,24 +16,24 @@ const SAMPLE_BYTES: usize = 1 << 20;
 /// A file of tf.Example or tf.SequenceExample records, plain or gzipped.
 #[derive(Debug)]
 pub struct TfRecordInput {
-    path: PathBuf,
+    location: Location,
     name: String,
     size: u64,
 }
 
 impl TfRecordInput {
-    /// The file at `path`. Its first bytes tell whether it is compressed, whatever its name.
-    pub fn new(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let size = path.metadata().map_err(|error| Error::io(path, error))?.len();
-        Ok(Self { path: path.to_owned(), name: path.display().to_string(), size })
+    /// The file at `location`. Its first bytes tell whether it is compressed, whatever its name.
+    pub fn new(location: impl Into<Location>) -> Result<Self> {
+        let location = location.into();
+        let size = location.metadata()?.size;
+        Ok(Self { name: location.to_string(), location, size })
     }
 
     fn pieces<T>(
         &self,
         decode: impl Fn(&Chunk) -> Result<T> + Clone + Send + 'static,
     ) -> Result<Pieces<T>> {
-        Ok(Box::new(Chunks::open(&self.path, CHUNK_BYTES)?.map(move |chunk| {
+        Ok(Box::new(Chunks::open(&self.location, CHUNK_BYTES)?.map(move |chunk| {
             let (chunk, decode) = (chunk?, decode.clone());
             Ok(Piece { size: chunk.file_bytes, decode: Box::new(move || decode(&chunk)) })
         })))
@@ -43,6 +43,10 @@ impl TfRecordInput {
 impl Input for TfRecordInput {
     fn name(&self) -> Option<&str> {
         Some(&self.name)
+    }
+
+    fn location(&self) -> Option<&Location> {
+        Some(&self.location)
     }
 
     fn format(&self) -> InputFormat {
@@ -63,7 +67,7 @@ impl Input for TfRecordInput {
     }
 
     fn sample(&self) -> Result<Survey> {
-        let mut chunks = Chunks::open(&self.path, SAMPLE_BYTES)?;
+        let mut chunks = Chunks::open(&self.location, SAMPLE_BYTES)?;
         let Some(first) = chunks.next() else { return Ok(Survey::default()) };
         Ok(Survey { is_guess: !chunks.is_finished(), ..survey(&first?)? })
     }

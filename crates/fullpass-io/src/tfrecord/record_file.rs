@@ -4,15 +4,12 @@
 //! deflated independently, on any thread, and each ends on a byte boundary, so that laid end to
 //! end they form a single deflate stream.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
-
 use flate2::{Compress, Compression, Crc, FlushCompress};
-use fullpass_core::{Error, Result, error};
+use fullpass_core::{Result, error};
 
 use super::chunks::CHUNK_BYTES;
 use super::framing::put_record;
+use crate::storage::{Location, Writer};
 
 /// zlib's default, which TensorFlow uses too.
 const GZIP_LEVEL: u32 = 6;
@@ -24,8 +21,11 @@ const GZIP_HEADER: [u8; 10] = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff];
 const LAST_BLOCK: [u8; 2] = [3, 0];
 
 /// Writes a gzipped TFRecord file of these records, such as the tokens of a vocabulary.
-pub fn write_gzip_records<'a>(path: &Path, records: impl Iterator<Item = &'a [u8]>) -> Result<()> {
-    let (mut file, mut frames) = (RecordFile::create(path, true)?, Vec::new());
+pub fn write_gzip_records<'a>(
+    location: impl Into<Location>,
+    records: impl Iterator<Item = &'a [u8]>,
+) -> Result<()> {
+    let (mut file, mut frames) = (RecordFile::create(&location.into(), true)?, Vec::new());
     for record in records {
         put_record(&mut frames, |out| out.extend_from_slice(record))?;
         if frames.len() >= CHUNK_BYTES {
@@ -66,18 +66,16 @@ impl RecordBlock {
 
 /// A TFRecord file being written.
 pub struct RecordFile {
-    path: PathBuf,
-    file: BufWriter<File>,
+    file: Writer,
     /// What the gzip trailer will say, if the file is compressed.
     crc: Option<Crc>,
 }
 
 impl RecordFile {
-    pub(super) fn create(path: &Path, gzip: bool) -> Result<Self> {
-        let file = BufWriter::new(File::create(path).map_err(|error| Error::io(path, error))?);
-        let mut file = Self { path: path.to_owned(), file, crc: gzip.then(Crc::new) };
+    pub(super) fn create(location: &Location, gzip: bool) -> Result<Self> {
+        let mut file = Self { file: location.create()?, crc: gzip.then(Crc::new) };
         if gzip {
-            file.write(&GZIP_HEADER)?;
+            file.file.append(&GZIP_HEADER)?;
         }
         Ok(file)
     }
@@ -86,19 +84,15 @@ impl RecordFile {
         if let Some(crc) = &mut self.crc {
             crc.combine(&block.crc);
         }
-        self.write(&block.bytes)
+        self.file.append(&block.bytes)
     }
 
     pub(super) fn finish(mut self) -> Result<()> {
         if let Some(crc) = self.crc.take() {
             let (sum, size) = (crc.sum().to_le_bytes(), crc.amount().to_le_bytes());
-            self.write(&[&LAST_BLOCK[..], &sum, &size].concat())?;
+            self.file.append(&[&LAST_BLOCK[..], &sum, &size].concat())?;
         }
-        self.file.flush().map_err(|error| Error::io(&self.path, error))
-    }
-
-    fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.file.write_all(bytes).map_err(|error| Error::io(&self.path, error))
+        self.file.finish()
     }
 }
 
@@ -118,7 +112,7 @@ mod tests {
         let noise = (0..40_000_u64).flat_map(|n| n.wrapping_pow(41).to_be_bytes()).collect();
         for blocks in [vec![], vec![b"abc".repeat(999), Vec::new(), noise, b"end".to_vec()]] {
             let target = file(&[]);
-            let mut file = RecordFile::create(target.path(), true).unwrap();
+            let mut file = RecordFile::create(&target.path().into(), true).unwrap();
             for block in &blocks {
                 file.append(RecordBlock::new(block.clone(), true).unwrap()).unwrap();
             }

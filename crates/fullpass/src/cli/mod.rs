@@ -1,20 +1,25 @@
 //! The `fullpass` command, shared by the plain binary and the Python package.
 
 mod arguments;
+mod flags;
+mod keywords;
 mod read_flags;
+mod splits;
 
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 
-use arguments::{Command, Explain, Resources, Run, Transform, splits};
+use arguments::{Command, Explain, Run, Transform};
 use clap::Parser;
-use fullpass_core::{ErrorKind, FittedTransform, Result, catch_panic};
-use fullpass_engine::{Dataset, Destination, Dialect, Engine, Job, Monitor, Preprocessing, Report};
+use fullpass_core::{ErrorKind, Result, catch_panic};
+use fullpass_engine::{Dataset, Dialect, Monitor, Preprocessing};
 use fullpass_io::Schema;
+pub use keywords::{Keyword, parse_run};
+use splits::splits;
 
-use crate::ProgressBar;
+use crate::load;
 
 /// What a shell reports for a process that SIGINT ended.
 const INTERRUPTED: u8 = 130;
@@ -60,7 +65,7 @@ fn execute(command: Command, host: &Arc<dyn Host>) -> Result<()> {
         Command::Transform(arguments) => transform(arguments, host),
         Command::Explain(arguments) => explain(arguments, host),
         Command::Schema { input, resources, reading } => {
-            let schema = engine(&resources, host)?.infer_schema(
+            let schema = resources.engine(Console(host.clone()))?.infer_schema(
                 &Dataset::open_with(input, &reading.options())?,
                 Dialect::TensorFlow,
             )?;
@@ -71,26 +76,22 @@ fn execute(command: Command, host: &Arc<dyn Host>) -> Result<()> {
 }
 
 fn run(arguments: Run, host: &Arc<dyn Host>) -> Result<()> {
-    let mut job =
-        Job::new(splits(&arguments.analyze, &arguments.reading)?, arguments.output.destination()?);
-    job.transform = splits(&arguments.transform, &arguments.reading)?;
-    job.schema = arguments.schema.as_deref().map(Schema::read).transpose()?;
+    let job = arguments.job.job()?;
     let function = host.load_module(&arguments.module_file, arguments.custom_config.as_deref())?;
-    summarize(&engine(&arguments.resources, host)?.run(&*function, &job)?, &job.destination);
+    let engine = arguments.job.resources.engine(Console(host.clone()))?;
+    tell(&engine.run(&*function, &job)?.to_string());
     Ok(())
 }
 
 fn transform(arguments: Transform, host: &Arc<dyn Host>) -> Result<()> {
-    let fitted = FittedTransform::load(&arguments.transform_graph)?;
+    let fitted = load(&arguments.transform_graph)?;
     let load = |path| host.load_module(path, arguments.custom_config.as_deref());
     let function = arguments.module_file.as_deref().map(load).transpose()?;
     fullpass_engine::bind(&fitted, function.as_deref())?;
     let (splits, destination) =
         (splits(&arguments.input, &arguments.reading)?, arguments.output.destination()?);
-    summarize(
-        &engine(&arguments.resources, host)?.transform(&fitted, &splits, &destination)?,
-        &destination,
-    );
+    let engine = arguments.resources.engine(Console(host.clone()))?;
+    tell(&engine.transform(&fitted, &splits, &destination)?.to_string());
     Ok(())
 }
 
@@ -100,16 +101,10 @@ fn explain(arguments: Explain, host: &Arc<dyn Host>) -> Result<()> {
             let function = host.load_module(&module_file, arguments.custom_config.as_deref())?;
             fullpass_engine::explain(&*function, &Schema::read(&schema)?)?
         }
-        None => FittedTransform::load(arguments.transform_graph.unwrap_or_default())?.explain(),
+        None => load(arguments.transform_graph.unwrap_or_default())?.explain(),
     };
     print(&explanation.to_string());
     Ok(())
-}
-
-fn summarize(report: &Report, destination: &Destination) {
-    let splits: Vec<_> =
-        report.rows.iter().map(|(name, rows)| format!("{name}: {rows} rows")).collect();
-    tell(&format!("wrote {} ({})", destination.folder.display(), splits.join(", ")));
 }
 
 /// `println!` would panic on a closed pipe, as in `fullpass explain | head`.
@@ -119,12 +114,6 @@ fn print(text: &str) {
 
 fn tell(text: &str) {
     drop(writeln!(std::io::stderr(), "{text}"));
-}
-
-fn engine(resources: &Resources, host: &Arc<dyn Host>) -> Result<Engine> {
-    let engine = Engine::new(resources.threads)?
-        .with_memory_limit(resources.memory_limit.unwrap_or_default());
-    Ok(engine.with_monitor(ProgressBar::around(Console(host.clone()))))
 }
 
 struct Console(Arc<dyn Host>);

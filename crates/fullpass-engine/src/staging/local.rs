@@ -1,19 +1,19 @@
-//! A folder that appears whole or not at all.
+//! On a disk, a rename puts a whole folder in place.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use fullpass_core::{Error, Result};
 use tempfile::TempDir;
 
-/// A folder being written beside its target, which a rename puts in place. Dropped before that,
-/// it leaves nothing.
-pub struct Staging {
+/// A folder being written beside its target.
+pub struct LocalStaging {
     scratch: TempDir,
     target: PathBuf,
 }
 
-impl Staging {
+impl LocalStaging {
     pub fn new(target: &Path) -> Result<Self> {
         let failed = |cause| Error::io(target, cause);
         // Following a link keeps the link, and keeps the rename on one file system.
@@ -33,8 +33,6 @@ impl Staging {
         self.scratch.path().join("new")
     }
 
-    /// Puts the folder in place. With `replace`, what was there is removed; without, the target
-    /// must not exist or be empty.
     pub fn commit(self, replace: bool) -> Result<()> {
         let failed = |cause| Error::io(&self.target, cause);
         let old = self.scratch.path().join("old");
@@ -54,7 +52,12 @@ impl Staging {
     }
 }
 
-/// Whether anything is at `path`, other than an empty folder.
-pub fn is_occupied(path: &Path) -> bool {
-    fs::read_dir(path).map_or_else(|_| path.exists(), |mut entries| entries.next().is_some())
+/// The names in the folder `path`. A file is its own one entry, so that it is never taken for empty.
+pub fn entries(path: &Path) -> BTreeSet<String> {
+    match fs::read_dir(path) {
+        Ok(entries) => {
+            entries.flatten().map(|entry| entry.file_name().display().to_string()).collect()
+        }
+        Err(_) => path.exists().then(|| path.display().to_string()).into_iter().collect(),
+    }
 }

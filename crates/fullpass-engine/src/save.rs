@@ -1,0 +1,39 @@
+//! Saving a fitted transform by itself.
+
+use fullpass_core::{FittedTransform, Result, error};
+use fullpass_io::storage::{Location, UNFINISHED};
+use fullpass_io::{GRAPH_MANIFEST, write_graph_folder};
+
+use crate::staging::{self, FINISHED, Staging};
+
+/// All that a saved transform holds.
+const GRAPH_ENTRIES: &[&str] = &[
+    GRAPH_MANIFEST,
+    "fullpass.constants",
+    "metadata",
+    "transformed_metadata",
+    "transform_fn",
+    FINISHED,
+    UNFINISHED,
+];
+
+/// Saves `transform` as the folder `folder`, replacing an earlier transform but nothing else.
+pub fn save(transform: &FittedTransform, folder: impl Into<Location>) -> Result<()> {
+    let folder = folder.into();
+    let entries = staging::entries(&folder)?;
+    let replace = entries.contains(GRAPH_MANIFEST) || entries.contains(UNFINISHED);
+    let problem = match entries.iter().find(|name| !GRAPH_ENTRIES.contains(&name.as_str())) {
+        _ if !replace && !entries.is_empty() => {
+            "already exists, and is not a saved transform; choose another folder".to_owned()
+        }
+        Some(name) => {
+            format!("holds {name:?}, which saving would delete; move it or choose another folder")
+        }
+        None => {
+            let staging = Staging::new(&folder)?;
+            write_graph_folder(transform, &staging.location())?;
+            return staging.commit(replace);
+        }
+    };
+    Err(error!(Usage, "{problem}").in_file(folder))
+}

@@ -1,0 +1,22 @@
+//! Files wherever they are: on a local disk, or in an object store.
+//!
+//! Everything here blocks its caller, and every error names its file.
+
+#[cfg_attr(not(feature = "cloud"), path = "no_cloud.rs")]
+mod cloud;
+mod finished;
+mod folders;
+mod local;
+mod location;
+mod metadata;
+mod open_file;
+mod reader;
+mod url;
+mod writer;
+
+pub use finished::{UNFINISHED, require_finished};
+pub use location::Location;
+pub use metadata::{Identity, Metadata};
+pub use open_file::{Cursor, OpenFile};
+pub use reader::Reader;
+pub use writer::Writer;

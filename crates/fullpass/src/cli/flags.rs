@@ -1,0 +1,89 @@
+//! The groups of flags that commands share. Each flag of `run` is also a keyword of `fp.run`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::PossibleValuesParser;
+use fullpass_core::Result;
+use fullpass_engine::{Destination, Engine, Format, Job, MemoryLimit, Monitor};
+use fullpass_io::Schema;
+
+use super::read_flags::ReadFlags;
+use super::splits::splits;
+use crate::ProgressBar;
+
+/// All that `run` takes but the function.
+#[derive(Args)]
+pub struct JobFlags {
+    /// A schema.pbtxt for the data [default: inferred]
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+    /// A split to fit on and transform; NAME defaults to train
+    #[arg(long, value_name = "[NAME=]GLOB", required = true, num_args = 1..)]
+    analyze: Vec<String>,
+    /// A split that is only transformed
+    #[arg(long, value_name = "NAME=GLOB", num_args = 1..)]
+    transform: Vec<String>,
+    #[command(flatten)]
+    output: OutputFlags,
+    #[command(flatten)]
+    pub resources: Resources,
+    #[command(flatten)]
+    reading: ReadFlags,
+}
+
+impl JobFlags {
+    pub fn job(&self) -> Result<Job> {
+        let mut job = Job::new(splits(&self.analyze, &self.reading)?, self.output.destination()?);
+        job.transform = splits(&self.transform, &self.reading)?;
+        job.schema = self.schema.as_ref().map(Schema::read).transpose()?;
+        Ok(job)
+    }
+}
+
+#[derive(Args)]
+pub struct OutputFlags {
+    /// The folder or URL to write; it appears whole or not at all
+    #[arg(long, value_name = "DIR")]
+    output: PathBuf,
+    /// [default: tfrecord-gzip for TFRecord input, else parquet]
+    #[arg(long, value_parser = PossibleValuesParser::new(Format::names()))]
+    format: Option<String>,
+    /// Write the transform, but no rows
+    #[arg(long)]
+    no_materialize: bool,
+    /// Replace an earlier output in that folder
+    #[arg(long)]
+    overwrite: bool,
+}
+
+impl OutputFlags {
+    pub fn destination(&self) -> Result<Destination> {
+        let mut destination = Destination::new(&self.output);
+        destination.format = self.format.as_deref().map(str::parse).transpose()?;
+        destination.materialize = !self.no_materialize;
+        destination.overwrite = self.overwrite;
+        Ok(destination)
+    }
+}
+
+#[derive(Args)]
+pub struct Resources {
+    /// How many threads to use; it changes no result [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// The memory that data may take, such as 512MB; it changes no result [default: half of all]
+    #[arg(long, value_name = "SIZE")]
+    memory_limit: Option<MemoryLimit>,
+}
+
+impl Resources {
+    pub fn engine(&self, monitor: impl Monitor + 'static) -> Result<Engine> {
+        let mut engine = Engine::new(self.threads)?;
+        if let Some(limit) = self.memory_limit {
+            engine = engine.with_memory_limit(limit);
+        }
+        Ok(engine.with_monitor(ProgressBar::around(monitor)))
+    }
+}
