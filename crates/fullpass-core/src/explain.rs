@@ -63,7 +63,7 @@ impl Pipeline {
 }
 
 /// The raw columns that `nodes` will read once the analyzers before them have run.
-fn row_inputs<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> Vec<Field> {
+pub(crate) fn row_inputs<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> Vec<Field> {
     let mut pending: Vec<&Node> = nodes.into_iter().collect();
     let (mut seen, mut leaves) = (foldhash::HashSet::default(), Vec::new());
     while let Some(node) = pending.pop() {

@@ -1,11 +1,13 @@
 //! The graph, operators, analyzers and fitted transform of fullpass.
 
 pub mod analyzers;
+mod diff;
 mod error;
 mod explain;
 mod fitted;
 pub mod graph;
 pub mod mappers;
+pub mod numbering;
 pub mod ops;
 mod output;
 mod pipeline;
@@ -22,6 +24,7 @@ pub mod tokens;
 mod types;
 mod value;
 
+pub use diff::{Change, Difference};
 pub use error::{Error, ErrorKind, Result, catch_panic, silence_panics};
 pub use explain::{AnalyzerSummary, Explanation, PassSummary};
 pub use fitted::{ASSETS_FOLDER, FittedTransform, RawSchema, RowTransformer};

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::graph::{input_fields, substitute};
+use crate::numbering::Numbering;
 use crate::ops::math::per_row;
 use crate::{Expr, Field, Layout, Node, Output, Result, VocabularyFormat, bail};
 
@@ -14,6 +15,7 @@ pub struct Pipeline {
     pub(crate) vocabularies: BTreeMap<String, VocabularyFile>,
     pub(crate) asset_keys: BTreeMap<String, String>,
     output_names: foldhash::HashSet<String>,
+    pub(crate) numbering: Numbering,
 }
 
 #[derive(Clone, Debug)]
@@ -135,6 +137,8 @@ impl Pipeline {
                 .chain(facts)
                 .chain(output.sparse_sizes.iter_mut().flatten())
         });
+        let learned = self.numbering.learned.iter_mut().map(|learned| &mut learned.tokens);
+        let outputs = outputs.chain(learned);
         let files = self.vocabularies.values_mut();
         let files = files.flat_map(|file| [&mut file.tokens].into_iter().chain(&mut file.scores));
         outputs.chain(self.values.values_mut()).chain(files)

@@ -45,8 +45,8 @@ pub struct Analyzed {
 
 impl Fit {
     /// Begins to fit `pipeline`.
-    pub fn new(pipeline: Pipeline) -> Self {
-        Self { pipeline, finished: Vec::new() }
+    pub fn new(pipeline: Pipeline) -> Result<Self> {
+        Ok(Self { pipeline: pipeline.numbered()?, finished: Vec::new() })
     }
 
     /// The most passes that can still be needed.
@@ -82,6 +82,11 @@ impl Fit {
         })?;
         self.finished.push(PassSummary::of(results.into_iter().map(|result| result.summary)));
         Ok(())
+    }
+
+    /// What the user should be told of the vocabularies' ids, once no pass is left.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.pipeline.numbering.warnings()
     }
 
     /// The fitted transform, once no pass is left. See [`FittedTransform::raw_schema`].
@@ -149,7 +154,7 @@ mod tests {
         pipeline.output("a", &add(&mean(&x)?, &var(&x)?)?)?.output("unused", &unused)?;
         pipeline.output("b", &max(&subtract(&y, &mean(&x)?)?)?)?;
 
-        let mut fit = Fit::new(pipeline);
+        let mut fit = Fit::new(pipeline)?;
         assert_eq!(fit.passes_left(), 2);
         for column in ["c0", "c1"] {
             let pass = fit.next_pass()?.unwrap();
@@ -165,7 +170,7 @@ mod tests {
     fn a_very_long_chain_needs_no_stack() -> Result<()> {
         let x = Table::default().column("float32", json!([1]));
         let total = (0..50_000).try_fold(mean(&x)?, |total, _| add(&total, &x))?;
-        let mut fit = Fit::new(Pipeline::default().output("total", &total)?.clone());
+        let mut fit = Fit::new(Pipeline::default().output("total", &total)?.clone())?;
         let analyzer = fit.next_pass()?.unwrap().analyzers.remove(0);
         fit.end_pass(vec![analyzer.finish(analyzer.start()?)?])?;
         assert_eq!(fit.passes_left(), 0);

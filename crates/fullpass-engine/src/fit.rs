@@ -46,7 +46,7 @@ impl Engine {
         files: Range<usize>,
         afterwards: Afterwards,
     ) -> Result<Fitted> {
-        let (mut fit, mut warnings) = (Fit::new(pipeline), BTreeSet::new());
+        let (mut fit, mut warnings) = (Fit::new(pipeline)?, BTreeSet::new());
         let passes = fit.passes_left();
         if passes == 0 && reading.is_guess() && afterwards == Afterwards::Done {
             self.check_types(reading, files.clone())?;
@@ -59,6 +59,7 @@ impl Engine {
             warnings.extend(results.iter().filter_map(|result| result.warning.clone()));
             fit.end_pass(results)?;
         }
+        warnings.extend(fit.warnings());
         let raw_schema = RawSchema { columns: schema.column_names(), text: schema.to_text() };
         Ok(Fitted { transform: self.pool.install(|| fit.finish(raw_schema))?, warnings })
     }

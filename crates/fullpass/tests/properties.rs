@@ -163,7 +163,7 @@ fn fit_in_groups(
     ranges: &[Range<usize>],
     merges: &[(usize, bool)],
 ) -> FittedTransform {
-    let mut fit = Fit::new(every_analyzer().unwrap());
+    let mut fit = Fit::new(every_analyzer().unwrap()).unwrap();
     let pass = fit.next_pass().unwrap().unwrap();
     let mut groups: Vec<States> =
         ranges.iter().map(|range| states_of(&pass, &rows[range.clone()])).collect();

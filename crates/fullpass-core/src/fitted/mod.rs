@@ -11,6 +11,7 @@ pub use saved::ASSETS_FOLDER;
 
 use crate::explain::{Explanation, PassSummary};
 use crate::graph::inputs_first;
+use crate::numbering::Learned;
 use crate::ops::external;
 use crate::{
     Field, Layout, Node, Output, Pipeline, Program, Result, Value, VocabularyFile, bail, error,
@@ -46,6 +47,7 @@ struct Parts {
     values: BTreeMap<String, Node>,
     vocabularies: BTreeMap<String, VocabularyFile>,
     asset_keys: BTreeMap<String, String>,
+    learned: Vec<Learned>,
     passes: Vec<PassSummary>,
     raw_schema: RawSchema,
 }
@@ -66,6 +68,7 @@ impl FittedTransform {
             values,
             vocabularies,
             asset_keys,
+            learned: pipeline.numbering.learned,
             passes,
             raw_schema,
         })
@@ -109,6 +112,18 @@ impl FittedTransform {
     /// The vocabularies that were given names, in order of name.
     pub fn vocabularies(&self) -> &BTreeMap<String, VocabularyFile> {
         &self.0.parts.vocabularies
+    }
+
+    pub(crate) fn learned(&self) -> &[Learned] {
+        &self.0.parts.learned
+    }
+
+    pub(crate) fn output_nodes(&self) -> &[Node] {
+        &self.0.parts.nodes
+    }
+
+    pub(crate) fn value_nodes(&self) -> &BTreeMap<String, Node> {
+        &self.0.parts.values
     }
 
     /// The name of a vocabulary file for each key that finds it: its own name, and any other.
@@ -181,7 +196,7 @@ impl FittedTransform {
     }
 }
 
-fn plain(constant: &Node) -> Value<'_> {
+pub(crate) fn plain(constant: &Node) -> Value<'_> {
     constant.value().map_or(Value::Null, |value| value.row(constant.dtype(), 0))
 }
 

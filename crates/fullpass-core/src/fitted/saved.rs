@@ -14,6 +14,8 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::{FittedTransform, Parts, RawSchema};
 use crate::explain::PassSummary;
 use crate::graph::{NodeKind, Operator, inputs_first};
+use crate::numbering::Learned;
+use crate::ops::table::check_token_list;
 use crate::{
     Error, Field, Node, Origin, Output, Result, Tensor, Type, VocabularyFile, VocabularyFormat,
     bail, error,
@@ -37,6 +39,8 @@ struct Manifest {
     vocabularies: BTreeMap<String, SavedVocabulary>,
     asset_keys: BTreeMap<String, String>,
     constants_checksum: String,
+    /// What a refit needs to keep the ids of every vocabulary, named or not.
+    learned_vocabularies: Vec<Learned<usize>>,
     passes: Vec<PassSummary>,
     raw_columns: BTreeSet<String>,
     raw_schema: String,
@@ -81,6 +85,7 @@ impl FittedTransform {
         let parts = &self.0.parts;
         let files =
             parts.vocabularies.values().flat_map(|f| [&f.tokens].into_iter().chain(&f.scores));
+        let files = files.chain(parts.learned.iter().map(|learned| &learned.tokens));
         let order = inputs_first(parts.nodes.iter().chain(parts.values.values()).chain(files));
         let positions: foldhash::HashMap<_, usize> =
             order.iter().map(|n| n.id()).zip(0..).collect();
@@ -112,6 +117,7 @@ impl FittedTransform {
             ))
         });
         let outputs = parts.outputs.iter().cloned().zip(parts.nodes.iter().map(position));
+        let learned = parts.learned.iter().map(|of| of.with_tokens(position(&of.tokens)));
         let manifest = Manifest {
             format_version: FORMAT_VERSION,
             nodes,
@@ -124,6 +130,7 @@ impl FittedTransform {
             vocabularies: vocabularies.collect::<Result<_>>()?,
             asset_keys: parts.asset_keys.clone(),
             constants_checksum: checksum(&constants),
+            learned_vocabularies: learned.collect(),
             passes: parts.passes.clone(),
             raw_columns: parts.raw_schema.columns.clone(),
             raw_schema: parts.raw_schema.text.clone(),
@@ -202,12 +209,17 @@ impl Manifest {
             read_checked(&path, &saved.file_checksum)?;
             Ok((name, file))
         });
+        let learned = self.learned_vocabularies.iter().map(|saved| {
+            let tokens = constant(saved.tokens)?;
+            check_token_list(&tokens, "a vocabulary").map(|()| saved.with_tokens(tokens))
+        });
         Ok(Parts {
             outputs,
             nodes: output_nodes,
             values: values.collect::<Result<_>>()?,
             vocabularies: vocabularies.collect::<Result<_>>()?,
             asset_keys: self.asset_keys,
+            learned: learned.collect::<Result<_>>()?,
             passes: self.passes,
             raw_schema: RawSchema { columns: self.raw_columns, text: self.raw_schema },
         })

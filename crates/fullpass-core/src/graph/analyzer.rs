@@ -28,6 +28,12 @@ pub trait Analyzer: Debug + Send + Sync {
         &[]
     }
 
+    /// To be raised whenever a state comes to have other bytes or another meaning, which retires
+    /// those that are cached.
+    fn version(&self) -> u32 {
+        1
+    }
+
     /// The state after no rows. Every size and constant among the inputs is known by now.
     fn accumulator(&self, inputs: &[Node]) -> Result<Box<dyn AnyAccumulator>>;
 

@@ -222,7 +222,7 @@ impl Node {
     }
 
     /// The same primitive on other inputs, with its types inferred again.
-    pub(super) fn with_inputs(&self, inputs: &[Self]) -> Result<Self> {
+    pub(crate) fn with_inputs(&self, inputs: &[Self]) -> Result<Self> {
         let rebuilt = Origin::scope(self.origin().cloned(), || match self.kind() {
             NodeKind::Input(_) | NodeKind::Constant(_) => Ok(self.clone()),
             NodeKind::Apply(operator) => Self::apply(operator.clone(), inputs),

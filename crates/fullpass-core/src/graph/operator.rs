@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 
 use super::{Level, Node};
+use crate::numbering::Mark;
 use crate::ops::external::External;
 use crate::{Result, Tensor, Type, bail};
 
@@ -43,6 +44,16 @@ pub trait Operator: Debug + Send + Sync {
     /// What the output varies with.
     fn level(&self, inputs: &[Node]) -> Level {
         inputs.iter().map(Node::level).max().unwrap_or(Level::Constant)
+    }
+
+    /// This operator, if it only marks a part of a vocabulary.
+    fn as_mark(&self) -> Option<&Mark> {
+        None
+    }
+
+    /// To be raised whenever the kernel comes to give other bits, which retires cached states.
+    fn version(&self) -> u32 {
+        1
     }
 
     /// Whether the kernel sets [`Tensor::absent`] itself. Otherwise an empty list that was

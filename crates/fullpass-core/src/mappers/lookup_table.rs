@@ -1,8 +1,9 @@
 //! Constant tables from keys to values.
 
+use crate::numbering::{first_bucket, id_lookup};
 use crate::ops::lookup::{Unknown, lookup};
 use crate::ops::math::{Comparison, add, choose, compare};
-use crate::ops::shape::{boolean_mask, concat, expand_dims, gather, lengths, positions};
+use crate::ops::shape::{boolean_mask, concat, expand_dims, gather, positions};
 use crate::ops::table::distinct_keys;
 use crate::ops::text::{HashAlgorithm, hash_bucket};
 use crate::{Expr, Result, Value, bail};
@@ -49,12 +50,12 @@ impl LookupTable {
     /// ids that start at the table's size.
     pub fn get_or_hash(&self, x: &Expr, buckets: u32) -> Result<Expr> {
         if self.is_vocabulary()? {
-            return lookup(x, &self.keys, Unknown::Buckets(buckets));
+            return id_lookup(x, &self.keys, Unknown::Buckets(buckets));
         }
         let unknown = Expr::literal(-1)?;
         let ids = self.get(x, Some(&unknown))?;
         let bucket = hash_bucket(x, &Expr::literal(i64::from(buckets))?, HashAlgorithm::Farmhash)?;
-        let hashed = add(&bucket, &lengths(&self.keys, 0)?)?;
+        let hashed = add(&bucket, &first_bucket(&self.keys, buckets)?)?;
         choose(&compare(&ids, Comparison::Equal, &unknown)?, &hashed, &ids)
     }
 

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use crate::analyzers::{
     InformationOptions, Pruning, RankedTokens, token_counts, token_information,
 };
+use crate::numbering::{first_bucket, id_lookup, learned};
 use crate::ops::lookup::{Unknown, lookup};
 use crate::ops::math::{Comparison, Connective, add, broadcast, cast, compare, logic, maximum};
 use crate::ops::shape::{boolean_mask, concat, gather, lengths, positions, repeat};
@@ -13,7 +14,7 @@ use crate::ops::text::{NumberFormat, as_string};
 use crate::{DType, Expr, Result, Value, bail};
 
 /// What tf.Transform puts in a vocabulary of strings that would be empty.
-const PLACEHOLDER: &str = "49d0cd50-04bb-48c0-bc6f-5b575dce351a";
+pub(crate) const PLACEHOLDER: &str = "49d0cd50-04bb-48c0-bc6f-5b575dce351a";
 
 /// Which tokens a vocabulary keeps, and in what order.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -96,18 +97,25 @@ pub fn scored_vocabulary(
     if let Some(reserved) = inputs.reserved_tokens {
         ranked = reserve(reserved, &ranked)?;
     }
-    if options.placeholder { or_placeholder(&ranked) } else { Ok(ranked) }
+    if options.placeholder {
+        ranked = or_placeholder(&ranked)?;
+    }
+    learned(&ranked, &x, inputs.reserved_tokens, options.top_k.filter(|_| inputs.key_fn.is_none()))
 }
 
 /// The position of each token of `x` in `vocabulary`, declaring the range of ids that can result.
 pub fn apply_vocabulary(x: &Expr, vocabulary: &Expr, unknown: Unknown) -> Result<Expr> {
-    let ids = lookup(&bools_as_integers(x)?, &bools_as_integers(vocabulary)?, unknown)?;
+    let ids = id_lookup(&bools_as_integers(x)?, &bools_as_integers(vocabulary)?, unknown)?;
     let last = add(&lengths(vocabulary, 0)?, &Expr::literal(-1)?)?;
-    let (min, max) = match unknown {
-        Unknown::Value(value) => (value.min(0), maximum(&last, &Expr::literal(value)?)?),
-        Unknown::Buckets(count) => (0, add(&last, &Expr::literal(i64::from(count))?)?),
+    let last_bucket = |first: &Expr, count| add(first, &Expr::literal(i64::from(count) - 1)?);
+    let (min, other) = match unknown {
+        Unknown::Value(value) => (value.min(0), Expr::literal(value)?),
+        Unknown::Buckets(count) => (0, last_bucket(&first_bucket(vocabulary, count)?, count)?),
+        Unknown::BucketsFrom { first, count } => {
+            (0, last_bucket(&Expr::literal(i64::from(first))?, count)?)
+        }
     };
-    Ok(ids.with_ids(&Expr::literal(min)?, &max))
+    Ok(ids.with_ids(&Expr::literal(min)?, &maximum(&last, &other)?))
 }
 
 fn bools_as_integers(x: &Expr) -> Result<Expr> {

@@ -17,6 +17,13 @@ pub enum Unknown {
     Value(i64),
     /// It gets one of this many positions after the keys, by its FarmHash fingerprint.
     Buckets(u32),
+    /// It gets one of some positions among the keys, where an earlier fit had its buckets.
+    BucketsFrom {
+        /// The first of those positions.
+        first: u32,
+        /// Their number.
+        count: u32,
+    },
 }
 
 /// The position of each token of `x` in the constant list `keys`.
@@ -49,7 +56,7 @@ impl Operator for Lookup {
         let [x, keys] = operands(inputs)?;
         check_tokens(x)?;
         check_token_list(keys, "the keys")?;
-        if self.unknown == Unknown::Buckets(0) {
+        if let Unknown::Buckets(0) | Unknown::BucketsFrom { count: 0, .. } = self.unknown {
             bail!(Graph, "unknown tokens need at least one bucket");
         }
         elementwise::output_type(DType::Int64, &inputs[..1])
@@ -100,6 +107,9 @@ impl Table {
             (None, Unknown::Buckets(1)) => size,
             (None, Unknown::Buckets(n)) => {
                 size + (fingerprint64(token.bytes()) % u64::from(n)) as i64
+            }
+            (None, Unknown::BucketsFrom { first, count }) => {
+                i64::from(first) + (fingerprint64(token.bytes()) % u64::from(count)) as i64
             }
         }
     }

@@ -1,0 +1,82 @@
+//! Comparing how two fits compute an output, which finds the fitted values that have no name.
+
+use foldhash::HashSet;
+use serde_json::Value as Json;
+
+use super::{Difference, changed};
+use crate::graph::{NodeKind, Operator};
+use crate::{FittedTransform, Node};
+
+impl Difference {
+    /// Walks both graphs side by side for as long as they take the same steps.
+    pub(super) fn steps(&mut self, subject: &str, roots: [&Node; 2], fits: [&FittedTransform; 2]) {
+        let (mut pending, mut seen, mut found) = (vec![roots], HashSet::default(), Vec::new());
+        while let Some([old, new]) = pending.pop() {
+            if old.id() == new.id() || !seen.insert((old.id(), new.id())) {
+                continue;
+            }
+            let step = match (old.kind(), new.kind()) {
+                (NodeKind::Input(old), NodeKind::Input(new)) if old == new => continue,
+                (NodeKind::Apply(a), NodeKind::Apply(b))
+                    if old.inputs().len() == new.inputs().len()
+                        && parameters(&**a) == parameters(&**b) =>
+                {
+                    &**b
+                }
+                _ => {
+                    let description =
+                        format!("computed differently: {} -> {}", name(old), name(new));
+                    return self.note(subject, description, true);
+                }
+            };
+            for (a, b) in old.inputs().iter().zip(new.inputs()).filter(|(a, b)| a.id() != b.id()) {
+                let is_keys = step.typetag_name() == "lookup" && b.id() == new.inputs()[1].id();
+                if a.value().is_none() || b.value().is_none() {
+                    pending.push([a, b]);
+                } else if is_keys && is_learned(a, fits[0]) && is_learned(b, fits[1]) {
+                    // It is reported with the vocabularies.
+                } else if is_keys && new.id() == roots[1].id() {
+                    self.tokens(subject, a, b);
+                } else if seen.insert((a.id(), b.id())) {
+                    found.push(format!("{} {}", role(step, is_keys), changed(a, b)));
+                }
+            }
+        }
+        found.into_iter().rev().for_each(|description| self.note(subject, description, false));
+    }
+}
+
+fn is_learned(tokens: &Node, fit: &FittedTransform) -> bool {
+    fit.learned().iter().any(|learned| learned.tokens.id() == tokens.id())
+}
+
+/// An operator and its parameters, but for where its buckets begin: that goes with a vocabulary.
+fn parameters(operator: &dyn Operator) -> Option<Json> {
+    let mut step = serde_json::to_value(operator).ok()?;
+    if let Some(count) = step.pointer("/unknown/buckets_from/count").cloned() {
+        step["unknown"] = serde_json::json!({ "buckets": count });
+    }
+    Some(step)
+}
+
+/// What an operator's constant is to the reader.
+fn role(operator: &dyn Operator, is_keys: bool) -> String {
+    match operator.typetag_name() {
+        _ if is_keys => "keys".into(),
+        "bucket" => "bucket edges".into(),
+        "gather" => "table".into(),
+        name => {
+            let step = parameters(operator);
+            let function = step.as_ref().and_then(|step| step.get("function")?.as_str());
+            function.unwrap_or(name).replace('_', " ")
+        }
+    }
+}
+
+fn name(node: &Node) -> String {
+    match node.kind() {
+        NodeKind::Input(name) => format!("input '{name}'"),
+        NodeKind::Apply(operator) => parameters(&**operator).unwrap_or_default().to_string(),
+        _ => "a constant".into(),
+    }
+}
