@@ -4,7 +4,7 @@ use fullpass_core::{Result, error};
 use fullpass_io::storage::{Location, UNFINISHED};
 use fullpass_io::{GRAPH_FOLDER, GRAPH_MANIFEST};
 
-use crate::{Dataset, Format, staging};
+use crate::{Dataset, Format, ShardSize, staging};
 
 /// Where and how a job writes.
 #[derive(Clone, Debug)]
@@ -18,12 +18,23 @@ pub struct Destination {
     pub overwrite: bool,
     /// Whether to write the transformed rows, as well as the transform.
     pub materialize: bool,
+    /// Raw columns to write beside the outputs, as they are. They are no part of the transform.
+    pub passthrough: Vec<String>,
+    /// About how much input makes one shard.
+    pub shard_size: ShardSize,
 }
 
 impl Destination {
     /// Writes to `folder`, which must not exist or be empty.
     pub fn new(folder: impl Into<Location>) -> Self {
-        Self { folder: folder.into(), format: None, overwrite: false, materialize: true }
+        Self {
+            folder: folder.into(),
+            format: None,
+            overwrite: false,
+            materialize: true,
+            passthrough: Vec::new(),
+            shard_size: ShardSize::default(),
+        }
     }
 
     /// Refuses, before any work is done on `data`, a folder that must not be written.

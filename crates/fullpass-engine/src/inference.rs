@@ -115,7 +115,7 @@ impl Engine {
         }
     }
 
-    fn sample(&self, data: &Dataset) -> Result<Survey> {
+    pub(crate) fn sample(&self, data: &Dataset) -> Result<Survey> {
         let step = data.inputs.len().div_ceil(SAMPLED_FILES).max(1);
         // A Parquet file's types are in its footer, which has been read already.
         let is_sampled = |at: &usize| {

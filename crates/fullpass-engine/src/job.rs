@@ -1,21 +1,18 @@
 //! The whole job: fit on some splits, transform them and others, and write the output folder.
 
-use std::collections::BTreeSet;
-
 use fullpass_core::{FittedTransform, Result, bail};
-use fullpass_io::files::EXAMPLES_FOLDER;
-use fullpass_io::{GRAPH_FOLDER, InputFormat, Schema, write_graph_folder};
+use fullpass_io::Schema;
 
+use crate::output::{Output, Written};
 use crate::reading::{Afterwards, Reading};
 use crate::staging::Staging;
-use crate::write::Shards;
-use crate::{Dataset, Destination, Engine, Format, Preprocessing, Report};
+use crate::{Dataset, Destination, Dialect, Engine, Preprocessing, Report};
 
 /// A named part of the data, such as `train`.
 #[derive(Clone)]
 pub struct Split {
-    name: String,
-    data: Dataset,
+    pub(crate) name: String,
+    pub(crate) data: Dataset,
 }
 
 impl Split {
@@ -57,7 +54,8 @@ impl Job {
 impl Engine {
     /// Fits `function`, applies it, and writes both the transform and the rows.
     pub fn run(&self, function: &dyn Preprocessing, job: &Job) -> Result<Report> {
-        self.reporting(|engine| engine.fit_and_write(function, job))
+        let output = Output::new(&job.analyze, &job.transform, &job.destination)?;
+        self.reporting(|engine| engine.fit_and_write(function, job, &output))
     }
 
     /// Applies a transform that is already fitted, and writes it beside the rows.
@@ -67,75 +65,45 @@ impl Engine {
         splits: &[Split],
         destination: &Destination,
     ) -> Result<Report> {
-        let splits: Vec<&Split> = splits.iter().collect();
-        let data = all_data(&splits)?;
-        destination.check(&data)?;
+        let output = Output::new(&[], splits, destination)?;
         self.reporting(|engine| {
-            let staging = Staging::new(&destination.folder)?;
-            let reading = Reading::once(&data.inputs);
-            let report =
-                engine.write_output(transform, &splits, &reading, destination, &staging)?;
-            staging.commit(destination.overwrite).map(|()| report)
+            let Output { data, .. } = &output;
+            let extra =
+                engine.passthrough(&destination.passthrough, transform.inputs(), None, data)?;
+            let (staging, reading) =
+                (Staging::new(&destination.folder)?, Reading::once(&data.inputs));
+            engine.write_output(&output, transform, &extra, &reading, staging)
         })
     }
 
-    fn fit_and_write(&self, function: &dyn Preprocessing, job: &Job) -> Result<Report> {
-        let destination = &job.destination;
-        let splits: Vec<&Split> = job.analyze.iter().chain(&job.transform).collect();
-        let data = all_data(&splits)?;
-        destination.check(&data)?;
+    fn fit_and_write(
+        &self,
+        function: &dyn Preprocessing,
+        job: &Job,
+        output: &Output<'_>,
+    ) -> Result<Written> {
+        let Output { data, destination, .. } = output;
         let analyzed = 0..job.analyze.iter().map(|split| split.data.inputs.len()).sum();
-        let afterwards =
-            if destination.materialize { Afterwards::ReadAgain } else { Afterwards::Done };
+        // The rows that a fit would keep lack the columns that pass through.
+        let is_kept = destination.materialize && destination.passthrough.is_empty();
+        let afterwards = if is_kept { Afterwards::ReadAgain } else { Afterwards::Done };
+        // The schema that TFX would infer narrows every float.
+        let is_faithful = job.schema.is_some() || function.dialect() == Dialect::Native;
 
-        let (staging, mut report, fitted) =
-            self.with_schema(function, &data, job.schema.as_ref(), |schema, pipeline, reading| {
+        let (mut written, fitted) =
+            self.with_schema(function, data, job.schema.as_ref(), |schema, pipeline, reading| {
+                let (read, faithful) = (pipeline.inputs(), is_faithful.then_some(schema));
+                let extra = self.passthrough(&destination.passthrough, &read, faithful, data)?;
+                pipeline.check_passthrough(&extra)?;
                 let staging = Staging::new(&destination.folder)?;
                 let fitted = self.fit(pipeline, schema, reading, analyzed.clone(), afterwards)?;
-                let report =
-                    self.write_output(&fitted.transform, &splits, reading, destination, &staging)?;
-                Ok((staging, report, fitted))
+                Ok((
+                    self.write_output(output, &fitted.transform, &extra, reading, staging)?,
+                    fitted,
+                ))
             })?;
-        report.passes = Some(fitted.transform.explain().passes.len());
+        written.report.passes = Some(fitted.transform.explain().passes.len());
         fitted.warnings.iter().try_for_each(|warning| self.monitor.warn(warning))?;
-        staging.commit(destination.overwrite).map(|()| report)
+        Ok(written)
     }
-
-    fn write_output(
-        &self,
-        transform: &FittedTransform,
-        splits: &[&Split],
-        reading: &Reading<'_>,
-        destination: &Destination,
-        staging: &Staging,
-    ) -> Result<Report> {
-        let mut report = Report::new(transform.clone(), &destination.folder);
-        write_graph_folder(transform, &staging.location().join(GRAPH_FOLDER))?;
-        if !destination.materialize {
-            return Ok(report);
-        }
-
-        let from_records =
-            reading.inputs().iter().any(|input| input.format() == InputFormat::TfRecord);
-        let default = if from_records { Format::TfRecordGzip } else { Format::Parquet };
-        let format = destination.format.unwrap_or(default);
-        let mut files = 0..0;
-        for Split { name, data } in splits {
-            files = files.end..files.end + data.inputs.len();
-            let folder = staging.location().join(EXAMPLES_FOLDER).join(format!("Split-{name}"));
-            let shards =
-                Shards { transform, reading, files: files.clone(), folder: &folder, format };
-            report.rows.push((name.clone(), self.write(&format!("transforming {name}"), &shards)?));
-        }
-        Ok(report)
-    }
-}
-
-/// The data of `splits`, one after another.
-fn all_data(splits: &[&Split]) -> Result<Dataset> {
-    let mut names = BTreeSet::new();
-    if let Some(Split { name, .. }) = splits.iter().find(|split| !names.insert(&split.name)) {
-        bail!(Usage, "two splits are named '{name}'; give each its own name, as in eval=FILES");
-    }
-    Ok(Dataset::chain(splits.iter().map(|split| &split.data)))
 }

@@ -4,24 +4,30 @@
 //! processed on any thread, and their results are consumed in input order. Fitting, writing,
 //! streaming and surveying differ only in what they do with a piece.
 
+mod bundle;
 mod dataset;
 mod destination;
 mod fit;
+mod format;
 mod function;
 mod inference;
 mod job;
 mod memory;
 mod merge_tree;
 mod monitor;
+mod output;
+mod passthrough;
 mod reading;
 mod report;
 mod runner;
 mod save;
 mod scan;
+mod sharding;
 mod staging;
 mod state;
 mod stream;
 mod updates;
+mod watch;
 mod window;
 mod write;
 
@@ -30,6 +36,7 @@ use std::sync::Arc;
 
 pub use dataset::Dataset;
 pub use destination::Destination;
+pub use format::Format;
 use fullpass_core::{Result, error};
 pub use function::{Dialect, Inputs, Preprocessing, bind, explain};
 pub use job::{Job, Split};
@@ -37,8 +44,8 @@ pub use memory::MemoryLimit;
 pub use monitor::Monitor;
 pub use report::Report;
 pub use save::save;
+pub use sharding::ShardSize;
 pub use stream::{BatchStream, transform_batch};
-pub use write::Format;
 
 /// Far more threads than this would spend their time looking for work.
 const MAX_THREADS: usize = 512;

@@ -24,6 +24,10 @@ impl MemoryLimit {
         Self(bytes)
     }
 
+    pub(crate) fn bytes(self) -> usize {
+        self.0
+    }
+
     /// The share for decoded rows that are kept between passes.
     pub(crate) fn for_kept_rows(self) -> usize {
         (self.0 / 8).min(MOST_KEPT)

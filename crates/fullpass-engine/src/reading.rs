@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use fullpass_core::{Batch, Field, Result, Tensor};
+use fullpass_core::{Batch, Field, Result, Tensor, Value};
 use fullpass_io::{Input, InputFormat, Piece, Pieces};
 
 /// Some rows of at least the columns that a pass asked for.
@@ -25,8 +25,39 @@ impl Rows {
         &self.batch.columns[self.fields.partition_point(|field| field.name.as_str() < name)]
     }
 
+    /// The column called `name`, if there is one.
+    pub fn find(&self, name: &str) -> Option<&Tensor> {
+        let at = self.fields.binary_search_by(|field| field.name.as_str().cmp(name)).ok()?;
+        Some(&self.batch.columns[at])
+    }
+
     pub fn memory(&self) -> usize {
         self.batch.memory()
+    }
+
+    /// All of `parts`, one after another. A column that only some have is null in the others.
+    pub fn concat(parts: &[Self]) -> Result<Self> {
+        if let [only] = parts {
+            return Ok(only.clone());
+        }
+        let fields = parts.iter().flat_map(|part| part.fields.iter());
+        let fields: BTreeMap<_, _> = fields.map(|field| (&field.name, field)).collect();
+        let columns = fields.values().map(|Field { name, ty }| {
+            let mut all = Tensor::empty(ty);
+            for part in parts {
+                match part.find(name) {
+                    Some(column) => all.extend_rows(column, 0..part.count()),
+                    None => {
+                        let ty = ty.with_nullable(true);
+                        (0..part.count()).try_for_each(|_| all.push_row(&ty, &Value::Null))?;
+                    }
+                }
+            }
+            Ok(all)
+        });
+        let rows = parts.iter().map(Self::count).sum();
+        let batch = Arc::new(Batch { rows, columns: columns.collect::<Result<_>>()? });
+        Ok(Self { batch, fields: fields.into_values().cloned().collect() })
     }
 }
 

@@ -7,6 +7,7 @@ use fullpass_core::{FittedTransform, Result};
 use fullpass_io::storage::Location;
 use serde::Serialize;
 
+use crate::output::Written;
 use crate::reading::lock;
 use crate::{Engine, Monitor};
 
@@ -65,18 +66,45 @@ fn count(number: u64, noun: &str) -> String {
 }
 
 impl Engine {
-    /// Runs `job`, and adds to its report whatever any part of it warned of.
-    pub(crate) fn reporting(&self, job: impl FnOnce(&Self) -> Result<Report>) -> Result<Report> {
+    /// Runs `job`, warns of what it noticed, puts its output in place, and reports on all of it.
+    pub(crate) fn reporting(&self, job: impl FnOnce(&Self) -> Result<Written>) -> Result<Report> {
         let recorder =
             Arc::new(Recorder { inner: self.monitor.clone(), warnings: Mutex::default() });
-        let report = job(&Self { monitor: recorder.clone(), ..self.clone() })?;
-        Ok(Report { warnings: std::mem::take(&mut lock(&recorder.warnings)), ..report })
+        let written = job(&Self { monitor: recorder.clone(), ..self.clone() })?;
+
+        // An analyzer that met no values has said so already.
+        let missing = written.missing.into_iter().filter(|name| !recorder.has_found_empty(name));
+        recorder.warn_of(missing.collect(), "missing in every analyzed row")?;
+        recorder.warn_of(written.constant, "constant over the analyzed rows")?;
+        for (split, missing) in written.missing_elsewhere {
+            recorder.warn_of(missing, &format!("missing in every row of split '{split}'"))?;
+        }
+        written.staging.commit(written.overwrite)?;
+        Ok(Report { warnings: std::mem::take(&mut lock(&recorder.warnings)), ..written.report })
     }
 }
 
 struct Recorder {
     inner: Arc<dyn Monitor>,
     warnings: Mutex<Vec<String>>,
+}
+
+impl Recorder {
+    fn has_found_empty(&self, column: &str) -> bool {
+        let name = format!("'{column}'");
+        lock(&self.warnings)
+            .iter()
+            .any(|said| said.contains(&name) && said.contains("has no values"))
+    }
+
+    /// One warning, however many `columns` are in that `state`.
+    fn warn_of(&self, columns: Vec<String>, state: &str) -> Result<()> {
+        match &columns[..] {
+            [] => Ok(()),
+            [name] => self.warn(&format!("column '{name}' is {state}")),
+            names => self.warn(&format!("columns '{}' are {state}", names.join("', '"))),
+        }
+    }
 }
 
 impl Monitor for Recorder {

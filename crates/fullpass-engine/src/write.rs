@@ -1,133 +1,177 @@
-//! Transforming a split into files, one for each input file.
+//! Transforming a split into shards.
 
 use std::ops::Range;
-use std::str::FromStr;
+use std::sync::Arc;
 
-use fullpass_core::{Error, FittedTransform, Result, bail, no_such};
+use fullpass_core::{FittedTransform, Result};
 use fullpass_io::storage::Location;
-use fullpass_io::{Encoder, ParquetEncoder, Pieces, TfRecordEncoder};
+use fullpass_io::{Encoder, Input, ParquetEncoder, Piece, Pieces, TfRecordEncoder};
 
-use crate::Engine;
 use crate::reading::{Afterwards, Reading, Rows};
 use crate::runner::Runner;
 use crate::scan::{Processed, Scan};
+use crate::sharding::{self, Run};
+use crate::watch::Watch;
+use crate::{Engine, Format, ShardSize, bundle};
 
-/// How transformed rows are written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// Parquet, compressed with Snappy.
-    Parquet,
-    /// tf.Examples in TFRecord files.
-    TfRecord,
-    /// tf.Examples in gzipped TFRecord files.
-    TfRecordGzip,
-}
-
-impl Format {
-    const NAMES: [(Self, &str); 3] = [
-        (Self::Parquet, "parquet"),
-        (Self::TfRecord, "tfrecord"),
-        (Self::TfRecordGzip, "tfrecord-gzip"),
-    ];
-
-    /// The names that [`parse`](str::parse) accepts.
-    pub fn names() -> impl Iterator<Item = &'static str> {
-        Self::NAMES.into_iter().map(|(_, name)| name)
-    }
-
-    fn extension(self) -> &'static str {
-        match self {
-            Self::Parquet => "parquet",
-            Self::TfRecord => "tfrecord",
-            Self::TfRecordGzip => "gz",
-        }
-    }
-}
-
-impl FromStr for Format {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        match Self::NAMES.iter().find(|(_, known)| *known == name) {
-            Some((format, _)) => Ok(*format),
-            None => bail!(Usage, "{}", no_such("format", name, Self::names())),
-        }
-    }
-}
-
-/// Which inputs become which files.
+/// What to write, and where.
 pub struct Shards<'a> {
     pub transform: &'a FittedTransform,
     pub reading: &'a Reading<'a>,
     pub files: Range<usize>,
     pub folder: &'a Location,
     pub format: Format,
-}
-
-impl Shards<'_> {
-    fn path(&self, file: usize) -> Location {
-        let (count, extension) = (self.files.len(), self.format.extension());
-        self.folder.join(format!("transformed_examples-{file:05}-of-{count:05}.{extension}"))
-    }
+    pub size: ShardSize,
+    pub watch: &'a Watch<'a>,
 }
 
 impl Engine {
     /// Gives the number of rows written.
     pub(crate) fn write(&self, stage: &str, shards: &Shards<'_>) -> Result<u64> {
-        let (inputs, outputs) =
-            (&shards.reading.inputs()[shards.files.clone()], shards.transform.outputs());
-        let runner = Runner::new(shards.transform.program());
+        let outputs = shards.transform.outputs();
         match shards.format {
-            Format::Parquet => self.scan(
-                stage,
-                inputs,
-                &WriteScan { shards, runner, encoder: ParquetEncoder::new(outputs)? },
-                Ok,
-            ),
+            Format::Parquet => self.write_with(stage, shards, ParquetEncoder::new(outputs)?),
             Format::TfRecord | Format::TfRecordGzip => {
-                let encoder = TfRecordEncoder::new(outputs, shards.format == Format::TfRecordGzip)?;
-                self.scan(stage, inputs, &WriteScan { shards, runner, encoder }, Ok)
+                let gzip = shards.format == Format::TfRecordGzip;
+                self.write_with(stage, shards, TfRecordEncoder::new(outputs, gzip)?)
             }
         }
     }
+
+    fn write_with(&self, stage: &str, shards: &Shards<'_>, encoder: impl Encoder) -> Result<u64> {
+        let inputs = &shards.reading.inputs()[shards.files.clone()];
+        let sizes: Vec<_> = inputs.iter().map(|input| input.size()).collect();
+        let runs = sharding::plan(&sizes, shards.size);
+        let runner = Runner::new(shards.transform.program());
+        let (scan, mut rows) = (WriteScan { shards, inputs, sizes, runs, runner, encoder }, 0);
+        self.scan(stage, inputs, &scan, |written| {
+            rows += written;
+            Ok(())
+        })?;
+        Ok(rows)
+    }
 }
 
+/// The first file of a run stands for all of it, and the others have neither pieces nor shards.
 struct WriteScan<'a, E> {
     shards: &'a Shards<'a>,
+    inputs: &'a [Arc<dyn Input>],
+    sizes: Vec<u64>,
+    runs: Vec<Run>,
     runner: Runner<'a>,
     encoder: E,
 }
 
-impl<E: Encoder> Scan for WriteScan<'_, E> {
-    type Piece = Rows;
-    type Item = E::Block;
-    type Sink = E::Shard;
-    type Done = ();
+enum Work {
+    Rows(Rows),
+    /// Small files, which even to open is left to the worker, so that all threads share the cost.
+    Bundle(Range<usize>),
+}
 
-    fn open(&self, file: usize) -> Result<Pieces<Rows>> {
+/// Encoded rows, on their way to one shard.
+struct Blocks<E: Encoder> {
+    shard: usize,
+    blocks: Vec<E::Block>,
+    rows: u64,
+}
+
+/// The shards of one run, which are written in turn.
+struct Sink<E: Encoder> {
+    open: Option<E::Shard>,
+    unopened: Range<usize>,
+    rows: u64,
+}
+
+impl<E: Encoder> WriteScan<'_, E> {
+    fn run_led_by(&self, file: usize) -> Run {
+        let at = self.runs.binary_search_by_key(&file, |run| run.files.start);
+        at.map_or_else(|_| Run::default(), |at| self.runs[at].clone())
+    }
+
+    fn read(&self, file: usize) -> Result<Pieces<Rows>> {
         let Shards { transform, reading, files, .. } = self.shards;
         reading.open(files.start + file, transform.inputs(), Afterwards::Done)
+    }
+
+    /// Transforms and encodes `rows`, and gives the memory that this took.
+    fn encode(&self, rows: &Rows, into: &mut Blocks<E>) -> Result<usize> {
+        self.shards.watch.see(rows);
+        let encoded =
+            self.runner.run(rows, |columns| self.encoder.encode(rows.count(), columns))?;
+        into.blocks.push(encoded.item);
+        into.rows += encoded.rows;
+        Ok(encoded.memory)
+    }
+
+    /// Opens each shard before `end`, which finishes the one before it.
+    fn open_shards_before(&self, sink: &mut Sink<E>, end: usize) -> Result<()> {
+        let count = self.runs.last().map_or(0, |run| run.shards.end);
+        for shard in sink.unopened.start..end {
+            sink.open.take().map_or(Ok(()), |full| self.encoder.finish(full))?;
+            let extension = self.shards.format.extension();
+            let name = format!("transformed_examples-{shard:05}-of-{count:05}.{extension}");
+            sink.open = Some(self.encoder.create(&self.shards.folder.join(name))?);
+            sink.unopened.start += 1;
+        }
+        Ok(())
+    }
+}
+
+impl<E: Encoder> Scan for WriteScan<'_, E> {
+    /// With the shard that it is bound for.
+    type Piece = (usize, Work);
+    type Item = Blocks<E>;
+    type Sink = Sink<E>;
+    type Done = u64;
+
+    fn open(&self, file: usize) -> Result<Pieces<Self::Piece>> {
+        let run = self.run_led_by(file);
+        if run.files.len() != 1 {
+            let pieces = run.bundles(&self.sizes).into_iter().map(|files| {
+                let (size, shard) = (self.sizes[files.clone()].iter().sum(), run.shards.start);
+                Ok(Piece { size, decode: Box::new(move || Ok((shard, Work::Bundle(files)))) })
+            });
+            return Ok(Box::new(pieces.collect::<Vec<_>>().into_iter()));
+        }
+        let (mut before, total) = (0, self.sizes[file]);
+        Ok(Box::new(self.read(file)?.map(move |piece| {
+            let (Piece { size, decode }, shard) = (piece?, run.shard_at(before, total));
+            before += size;
+            Ok(Piece { size, decode: Box::new(move || Ok((shard, Work::Rows(decode()?)))) })
+        })))
     }
 
     fn constants(&self) -> usize {
         self.runner.program.memory()
     }
 
-    fn process(&self, rows: Rows) -> Result<Processed<E::Block>> {
-        let encode = |columns: &[&_]| self.encoder.encode(rows.count(), columns);
-        self.runner.run(&rows, encode)
+    fn process(&self, (shard, work): Self::Piece) -> Result<Processed<Blocks<E>>> {
+        let (mut item, mut memory) = (Blocks { shard, blocks: Vec::new(), rows: 0 }, 0);
+        let mut encode = |rows: &Rows| self.encode(rows, &mut item).map(|m| memory = memory.max(m));
+        // The scan numbers an error's record by these counts, but a bundle numbers its own.
+        let rows = match work {
+            Work::Rows(rows) => encode(&rows).map(|()| rows.count() as u64)?,
+            Work::Bundle(files) => {
+                bundle::read(self.inputs, files, |file| self.read(file), encode).map(|()| 0)?
+            }
+        };
+        Ok(Processed { item, rows, memory })
     }
 
-    fn begin(&self, file: usize) -> Result<E::Shard> {
-        self.encoder.create(&self.shards.path(file))
+    fn begin(&self, file: usize) -> Result<Sink<E>> {
+        Ok(Sink { open: None, unopened: self.run_led_by(file).shards, rows: 0 })
     }
 
-    fn consume(&self, shard: &mut E::Shard, block: E::Block) -> Result<()> {
-        self.encoder.append(shard, block)
+    fn consume(&self, sink: &mut Sink<E>, item: Blocks<E>) -> Result<()> {
+        self.open_shards_before(sink, item.shard + 1)?;
+        sink.rows += item.rows;
+        let shard = sink.open.as_mut().expect("a shard has just been opened");
+        item.blocks.into_iter().try_for_each(|block| self.encoder.append(shard, block))
     }
 
-    fn end(&self, shard: E::Shard) -> Result<()> {
-        self.encoder.finish(shard)
+    fn end(&self, mut sink: Sink<E>) -> Result<u64> {
+        let end = sink.unopened.end;
+        self.open_shards_before(&mut sink, end)?;
+        sink.open.map_or(Ok(()), |last| self.encoder.finish(last)).map(|()| sink.rows)
     }
 }

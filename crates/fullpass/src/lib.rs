@@ -37,7 +37,7 @@ pub use fullpass_core::{
 };
 pub use fullpass_engine::{
     BatchStream, Dataset, Destination, Dialect, Engine, Format, Inputs, Job, MemoryLimit, Monitor,
-    Preprocessing, Report, Split, explain, save, transform_batch,
+    Preprocessing, Report, ShardSize, Split, explain, save, transform_batch,
 };
 pub use fullpass_io::storage::Location;
 pub use fullpass_io::{ReadOptions, Schema, read_graph_folder as load};

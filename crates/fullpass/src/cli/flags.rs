@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 use fullpass_core::Result;
-use fullpass_engine::{Destination, Engine, Format, Job, MemoryLimit, Monitor};
+use fullpass_engine::{Destination, Engine, Format, Job, MemoryLimit, Monitor, ShardSize};
 use fullpass_io::Schema;
 
 use super::read_flags::ReadFlags;
@@ -50,6 +50,12 @@ pub struct OutputFlags {
     /// [default: tfrecord-gzip for TFRecord input, else parquet]
     #[arg(long, value_parser = PossibleValuesParser::new(Format::names()))]
     format: Option<String>,
+    /// Raw columns to write beside the outputs, as they are
+    #[arg(long, value_name = "COLUMN", num_args = 1..)]
+    passthrough: Vec<String>,
+    /// About how much input makes one shard [default: 128MB]
+    #[arg(long, value_name = "SIZE")]
+    shard_size: Option<ShardSize>,
     /// Write the transform, but no rows
     #[arg(long)]
     no_materialize: bool,
@@ -62,6 +68,8 @@ impl OutputFlags {
     pub fn destination(&self) -> Result<Destination> {
         let mut destination = Destination::new(&self.output);
         destination.format = self.format.as_deref().map(str::parse).transpose()?;
+        destination.passthrough.clone_from(&self.passthrough);
+        destination.shard_size = self.shard_size.unwrap_or_default();
         destination.materialize = !self.no_materialize;
         destination.overwrite = self.overwrite;
         Ok(destination)

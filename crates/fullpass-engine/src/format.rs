@@ -1,0 +1,49 @@
+//! The formats that rows are written in.
+
+use std::str::FromStr;
+
+use fullpass_core::{Error, Result, bail, no_such};
+
+/// How transformed rows are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Parquet, compressed with Snappy.
+    Parquet,
+    /// tf.Examples in TFRecord files.
+    TfRecord,
+    /// tf.Examples in gzipped TFRecord files.
+    TfRecordGzip,
+}
+
+impl Format {
+    const NAMES: [(Self, &str); 3] = [
+        (Self::Parquet, "parquet"),
+        (Self::TfRecord, "tfrecord"),
+        (Self::TfRecordGzip, "tfrecord-gzip"),
+    ];
+
+    /// The names that [`parse`](str::parse) accepts.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        Self::NAMES.into_iter().map(|(_, name)| name)
+    }
+
+    pub(crate) fn extension(self) -> &'static str {
+        match self {
+            Self::Parquet => "parquet",
+            Self::TfRecord => "tfrecord",
+            Self::TfRecordGzip => "gz",
+        }
+    }
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match Self::NAMES.iter().find(|(_, known)| *known == name) {
+            Some((format, _)) => Ok(*format),
+            None => bail!(Usage, "{}", no_such("format", name, Self::names())),
+        }
+    }
+}

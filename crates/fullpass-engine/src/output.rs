@@ -1,0 +1,116 @@
+//! Filling a job's output folder.
+
+use std::collections::BTreeSet;
+
+use fullpass_core::{FittedTransform, Pipeline, Result, bail};
+use fullpass_io::files::EXAMPLES_FOLDER;
+use fullpass_io::{GRAPH_FOLDER, InputFormat, Schema, write_graph_folder};
+
+use crate::reading::Reading;
+use crate::staging::Staging;
+use crate::watch::Watch;
+use crate::write::Shards;
+use crate::{Dataset, Destination, Engine, Format, Report, Split};
+
+/// The splits of a job, and a destination that may take them.
+pub struct Output<'a> {
+    splits: Vec<&'a Split>,
+    /// How many of the splits, from the first, are fitted on.
+    analyzed: usize,
+    /// The data of every split, one after another.
+    pub data: Dataset,
+    pub destination: &'a Destination,
+}
+
+impl<'a> Output<'a> {
+    /// Refuses, before any work is done, what could not or must not be written.
+    pub fn new(
+        analyze: &'a [Split],
+        others: &'a [Split],
+        destination: &'a Destination,
+    ) -> Result<Self> {
+        let (splits, mut names) = (Vec::from_iter(analyze.iter().chain(others)), BTreeSet::new());
+        if let Some(Split { name, .. }) = splits.iter().find(|split| !names.insert(&split.name)) {
+            bail!(Usage, "two splits are named '{name}'; give each its own name, as in eval=FILES");
+        }
+        let data = Dataset::chain(splits.iter().map(|split| &split.data));
+        destination.check(&data)?;
+        Ok(Self { splits, analyzed: analyze.len(), data, destination })
+    }
+
+    fn format(&self) -> Format {
+        let from_records =
+            self.data.inputs.iter().any(|input| input.format() == InputFormat::TfRecord);
+        self.destination.format.unwrap_or(if from_records {
+            Format::TfRecordGzip
+        } else {
+            Format::Parquet
+        })
+    }
+}
+
+/// An output that is complete, and not yet in place.
+pub struct Written {
+    pub staging: Staging,
+    pub overwrite: bool,
+    pub report: Report,
+    /// The columns with no value in the analyzed splits, and those with the same one throughout.
+    pub missing: Vec<String>,
+    pub constant: Vec<String>,
+    /// Each other split, and its columns with no value.
+    pub missing_elsewhere: Vec<(String, Vec<String>)>,
+}
+
+impl Engine {
+    /// Writes `transform`, and each split's rows with the raw columns of `passthrough` beside them.
+    pub(crate) fn write_output(
+        &self,
+        output: &Output<'_>,
+        transform: &FittedTransform,
+        passthrough: &Pipeline,
+        reading: &Reading<'_>,
+        staging: Staging,
+    ) -> Result<Written> {
+        let (destination, root) = (output.destination, staging.location());
+        let mut report = Report::new(transform.clone(), &destination.folder);
+        let (examples, applied) =
+            (root.join(EXAMPLES_FOLDER), transform.with_passthrough(passthrough)?);
+        write_graph_folder(transform, &root.join(GRAPH_FOLDER))?;
+
+        let wider =
+            Reading::new(&output.data.inputs, applied.inputs().to_vec(), reading.is_guess(), 0);
+        let reading = if destination.passthrough.is_empty() { reading } else { &wider };
+        if destination.materialize && !destination.passthrough.is_empty() {
+            let schema = Schema::of_outputs(applied.outputs()).to_text();
+            examples.join("schema.pbtxt").write(schema.as_bytes())?;
+        }
+
+        let (analyzed, mut missing_elsewhere, mut files) =
+            (Watch::new(transform.inputs()), Vec::new(), 0..0);
+        let splits = output.splits.iter().enumerate().filter(|_| destination.materialize);
+        for (at, Split { name, data }) in splits {
+            files = files.end..files.end + data.inputs.len();
+            let alone = Watch::new(transform.inputs());
+            let shards = Shards {
+                transform: &applied,
+                reading,
+                files: files.clone(),
+                folder: &examples.join(format!("Split-{name}")),
+                format: output.format(),
+                size: destination.shard_size,
+                watch: if at < output.analyzed { &analyzed } else { &alone },
+            };
+            report.rows.push((name.clone(), self.write(&format!("transforming {name}"), &shards)?));
+            missing_elsewhere.push((name.clone(), alone.missing()));
+        }
+        let (missing, constant) = (analyzed.missing(), analyzed.constant());
+        Ok(Written {
+            staging,
+            overwrite: destination.overwrite,
+            report,
+            missing,
+            constant,
+            missing_elsewhere,
+        })
+    }
+}
