@@ -6,7 +6,7 @@ use super::elementwise::{self, begin};
 use super::table::check_token_list;
 use super::text::fingerprint64;
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
-use crate::tokens::{Token, TokenMap, for_each_element, for_each_entry};
+use crate::tokens::{Token, TokenMap, for_each_element, probe_each_entry};
 use crate::{DType, Expr, Result, Tensor, Type, Values, bail, quoted};
 
 /// What becomes of a token that is not among the keys.
@@ -75,17 +75,14 @@ impl Operator for Lookup {
                 Values::Bytes(strings) if let Some(codes) = strings.codes() => {
                     // The ids of the entries wait after the output until it is complete.
                     ids.resize(count, 0);
-                    for_each_entry(values, |_, token| ids.push(table.find(token)));
+                    table.find_entries(values, ids);
                     let (of_positions, of_entries) = ids.split_at_mut(count);
                     for (id, &code) in of_positions.iter_mut().zip(codes) {
                         *id = of_entries[code as usize];
                     }
                     ids.truncate(count);
                 }
-                _ => {
-                    ids.reserve(count);
-                    for_each_entry(values, |_, token| ids.push(table.find(token)));
-                }
+                _ => table.find_entries(values, ids),
             }
             Ok(())
         })
@@ -98,6 +95,19 @@ struct Table {
 }
 
 impl Table {
+    /// Appends the id of each entry.
+    fn find_entries(&self, values: &Values, ids: &mut Vec<i64>) {
+        ids.reserve(values.len());
+        probe_each_entry(
+            values,
+            self,
+            #[inline(always)]
+            |table, token| table.positions.prefetch(token),
+            #[inline(always)]
+            |table, _, token| ids.push(table.find(token)),
+        );
+    }
+
     #[inline(always)]
     fn find(&self, token: Token<'_>) -> i64 {
         let size = self.positions.len() as i64;
@@ -121,11 +131,17 @@ fn index(keys: &Tensor) -> Result<TokenMap<u32>> {
         bail!(Graph, "a vocabulary is limited to {} tokens; set top_k", u32::MAX);
     }
     let (mut positions, mut repeated) = (TokenMap::with_capacity(count), None);
-    for_each_element(keys, |position, token| {
-        if *positions.entry(token, || position as u32) != position as u32 {
+    let mut insert = |map: &mut &mut TokenMap<u32>, position, token: Token<'_>| {
+        if *map.entry(token, || position as u32) != position as u32 {
             repeated.get_or_insert_with(|| quoted(token.bytes()));
         }
-    });
+    };
+    match &keys.values {
+        Values::Bytes(strings) if strings.codes().is_some() => {
+            for_each_element(keys, |position, token| insert(&mut &mut positions, position, token));
+        }
+        values => probe_each_entry(values, &mut positions, |map, t| map.prefetch(t), insert),
+    }
     match repeated {
         Some(token) => bail!(Graph, "the token {token} is listed twice, so it has no single id"),
         None => Ok(positions),

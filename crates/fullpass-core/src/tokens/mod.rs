@@ -8,4 +8,4 @@ mod token;
 pub use map::TokenMap;
 pub use partitioned::{Combine, Partitioned};
 pub use spill::SpillFile;
-pub use token::{Token, for_each_element, for_each_entry};
+pub use token::{Token, for_each_element, for_each_entry, probe_each_entry};

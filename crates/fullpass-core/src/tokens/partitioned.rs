@@ -48,8 +48,13 @@ impl<V: Serialize + DeserializeOwned + Send + Sync> Partitioned<V> {
     /// The value of `token` since the last spill, which `absent` makes if there is none.
     #[inline(always)]
     pub fn entry(&mut self, token: Token<'_>, absent: impl FnOnce() -> V) -> &mut V {
-        // A table uses the lowest and highest bits of the hash, so take some from the middle.
-        self.0[(token.hash >> 32) as usize % PARTITIONS].live.entry(token, absent)
+        self.0[partition_of(&token)].live.entry(token, absent)
+    }
+
+    /// See [`TokenMap::prefetch`].
+    #[inline(always)]
+    pub fn prefetch(&self, token: &Token<'_>) {
+        self.0[partition_of(token)].live.prefetch(token);
     }
 
     /// Whether no token has been seen.
@@ -201,6 +206,11 @@ impl<V: Serialize + DeserializeOwned + Send + Sync> Part<V> {
         }
         tables.pop().filter(|_| tables.is_empty()).ok_or_else(damaged)
     }
+}
+
+#[inline(always)]
+fn partition_of(token: &Token<'_>) -> usize {
+    (token.hash >> 32) as usize % PARTITIONS
 }
 
 #[inline(always)]

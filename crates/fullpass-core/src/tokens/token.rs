@@ -7,13 +7,23 @@ use crate::{Strings, Tensor, Values};
 /// The longest token that fits in a table's slot, so that finding it touches no other memory.
 pub(super) const INLINE: usize = 15;
 
+/// The bits of a short token's bytes, by its length.
+static MASKS: [u128; INLINE + 1] = {
+    let (mut masks, mut length) = ([0; INLINE + 1], 1);
+    while length <= INLINE {
+        masks[length] = (1 << (8 * length)) - 1;
+        length += 1;
+    }
+    masks
+};
+
 /// The bytes of a key with their hash. An integer's bytes are its decimal text.
 ///
 /// The hash is the same in every process, since it decides which partition holds the key.
 #[derive(Clone, Copy)]
 pub struct Token<'a> {
     bytes: &'a [u8],
-    /// A short token's bytes, padded with zeros, under its length in the top byte.
+    /// A short token's bytes, padded with zeros, under one more than its length in the top byte.
     pub(super) packed: u128,
     pub(super) hash: u64,
 }
@@ -37,17 +47,16 @@ impl<'a> Token<'a> {
         let (offsets, all) = strings.parts();
         let (rest, length) = (&all[offsets[index]..], offsets[index + 1] - offsets[index]);
         match rest.first_chunk() {
-            Some(&window) if length <= INLINE => Self::short(
-                &rest[..length],
-                u128::from_le_bytes(window) & ((1 << (8 * length)) - 1),
-            ),
+            Some(&window) if length <= INLINE => {
+                Self::short(&rest[..length], u128::from_le_bytes(window) & MASKS[length])
+            }
             _ => Self::new(&rest[..length]),
         }
     }
 
     #[inline(always)]
     fn short(bytes: &'a [u8], padded: u128) -> Self {
-        let packed = padded | (bytes.len() as u128) << 120;
+        let packed = padded | (bytes.len() as u128 + 1) << 120;
         Self { bytes, packed, hash: hash_packed(packed) }
     }
 
@@ -83,6 +92,28 @@ pub fn for_each_entry(values: &Values, mut visit: impl FnMut(usize, Token<'_>)) 
             }
         }
         _ => unreachable!("type rules allow only strings and integers as tokens"),
+    }
+}
+
+/// Like [`for_each_entry`], for a `table` that may be far larger than the processor's caches:
+/// `prefetch` sees each token some time before `visit` does.
+#[inline(always)]
+pub fn probe_each_entry<T>(
+    values: &Values,
+    mut table: T,
+    prefetch: impl Fn(&T, &Token<'_>),
+    mut visit: impl FnMut(&mut T, usize, Token<'_>),
+) {
+    const AHEAD: usize = 16;
+    let (strings, count) = match values {
+        Values::Bytes(strings) if strings.entry_count() > AHEAD => (strings, strings.entry_count()),
+        _ => return for_each_entry(values, |index, token| visit(&mut table, index, token)),
+    };
+    let mut waiting: [Token<'_>; AHEAD] = std::array::from_fn(|index| Token::entry(strings, index));
+    for index in 0..count {
+        let next = Token::entry(strings, (index + AHEAD).min(count - 1));
+        prefetch(&table, &next);
+        visit(&mut table, index, std::mem::replace(&mut waiting[index % AHEAD], next));
     }
 }
 

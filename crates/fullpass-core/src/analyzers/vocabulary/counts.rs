@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::ranking::Ranking;
 use crate::analyzers::operand::{check_paired, warning};
 use crate::graph::Accumulator;
-use crate::tokens::{Partitioned, SpillFile, for_each_element, for_each_entry};
+use crate::tokens::{Partitioned, SpillFile, for_each_element, probe_each_entry};
 use crate::{Result, Tensor, Values, error};
 
 fn add<T: AddAssign>(total: &mut T, later: T) {
@@ -25,6 +25,21 @@ impl Counts {
     pub fn new(ranking: Ranking) -> Self {
         Self { ranking, counts: Partitioned::default() }
     }
+
+    #[inline(always)]
+    fn count(&mut self, values: &Values, uses_of_entry: impl Fn(usize) -> u64) {
+        probe_each_entry(
+            values,
+            &mut self.counts,
+            #[inline(always)]
+            |counts, token| counts.prefetch(token),
+            #[inline(always)]
+            |counts, entry, token| match uses_of_entry(entry) {
+                0 => {}
+                uses => *counts.entry(token, || 0) += uses,
+            },
+        );
+    }
 }
 
 impl Accumulator for Counts {
@@ -36,13 +51,9 @@ impl Accumulator for Counts {
             let mut uses = vec![0_u64; strings.entry_count()];
             codes.iter().for_each(|&code| uses[code as usize] += 1);
             x.nulls.positions().for_each(|index| uses[codes[index] as usize] -= 1);
-            for_each_entry(&x.values, |entry, token| {
-                if uses[entry] > 0 {
-                    *self.counts.entry(token, || 0) += uses[entry];
-                }
-            });
+            self.count(&x.values, |entry| uses[entry]);
         } else {
-            for_each_element(x, |_, token| *self.counts.entry(token, || 0) += 1);
+            self.count(&x.values, |index| u64::from(!x.nulls.get(index)));
         }
         Ok(())
     }
