@@ -110,6 +110,16 @@ impl Program {
         3 * self.constants.iter().map(|constant| constant.memory()).sum::<usize>()
     }
 
+    /// Whether any step gives lists of varying length, which may be far larger than the inputs.
+    pub fn makes_lists(&self) -> bool {
+        self.steps.iter().any(|step| step.node.ty().is_ragged())
+    }
+
+    /// Whether each output is a constant, which has one row however many are computed.
+    pub fn constant_outputs(&self) -> impl Iterator<Item = bool> {
+        self.outputs.iter().map(|slot| matches!(slot, Slot::Constant(_)))
+    }
+
     /// Computes `rows` rows, where `input(i)` is the column of [`inputs`](Self::inputs)`[i]`.
     /// Gives the outputs in the order in which they were compiled.
     pub fn run<'a>(

@@ -7,15 +7,33 @@ use fullpass_core::{Program, Result, Tensor, Workspace};
 use crate::reading::{Rows, lock};
 use crate::scan::Processed;
 
+/// A program that makes lists runs on about this much of its largest column at a time, so that
+/// what one step hands the next stays in the processor's cache. Rows are independent, so this
+/// changes no result.
+const SLICE_BYTES: usize = 64 << 10;
+
+/// On fewer rows than this, calling the kernels would cost more than running them.
+const MIN_SLICE_ROWS: usize = 64;
+
 pub struct Runner<'a> {
     pub program: &'a Program,
+    makes_lists: bool,
     /// Fresh memory has to be zeroed by the system, which costs more than most kernels do.
-    idle: Mutex<Vec<Workspace>>,
+    idle: Mutex<Vec<Buffers>>,
+}
+
+#[derive(Default)]
+struct Buffers {
+    workspace: Workspace,
+    /// One slice of each input.
+    inputs: Vec<Tensor>,
+    /// The slices of each output, joined.
+    outputs: Vec<Tensor>,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(program: &'a Program) -> Self {
-        Self { program, idle: Mutex::default() }
+        Self { program, makes_lists: program.makes_lists(), idle: Mutex::default() }
     }
 
     /// Runs the program on `rows`, and hands its outputs to `take`.
@@ -24,12 +42,58 @@ impl<'a> Runner<'a> {
         rows: &Rows,
         take: impl FnOnce(&[&Tensor]) -> Result<T>,
     ) -> Result<Processed<T>> {
-        let mut workspace = lock(&self.idle).pop().unwrap_or_default();
-        let column = |input: usize| rows.column(&self.program.inputs()[input].name);
-        let item =
-            take(&self.program.run(&mut workspace, rows.count(), column)?.collect::<Vec<_>>())?;
-        let memory = rows.memory() + workspace.memory();
-        lock(&self.idle).push(workspace);
+        let mut buffers = lock(&self.idle).pop().unwrap_or_default();
+        let columns: Vec<_> = self.program.inputs().iter().map(|f| rows.column(&f.name)).collect();
+        let largest = columns.iter().map(|column| column.memory()).max().unwrap_or(0);
+        let slices = (largest / SLICE_BYTES).min(rows.count() / MIN_SLICE_ROWS);
+        let outputs: Vec<_> = if self.makes_lists && slices > 1 {
+            buffers.run_in_slices(self.program, &columns, rows.count(), slices)?.iter().collect()
+        } else {
+            self.program.run(&mut buffers.workspace, rows.count(), |at| columns[at])?.collect()
+        };
+        let item = take(&outputs)?;
+        let memory = rows.memory() + buffers.memory();
+        lock(&self.idle).push(buffers);
         Ok(Processed { item, rows: rows.count() as u64, memory })
+    }
+}
+
+impl Buffers {
+    fn run_in_slices(
+        &mut self,
+        program: &Program,
+        columns: &[&Tensor],
+        rows: usize,
+        slices: usize,
+    ) -> Result<&[Tensor]> {
+        let Self { workspace, inputs, outputs } = self;
+        inputs.resize_with(columns.len(), Tensor::default);
+        let step = rows.div_ceil(slices);
+        for start in (0..rows).step_by(step) {
+            let range = start..rows.min(start + step);
+            for (slice, column) in inputs.iter_mut().zip(columns) {
+                slice.reset_like(column);
+                slice.extend_rows(column, range.clone());
+            }
+            let computed = program.run(workspace, range.len(), |at| &inputs[at]);
+            let computed = computed.map_err(|error| error.after_rows(start as u64))?;
+            outputs.resize_with(computed.len(), Tensor::default);
+            for ((output, slice), is_constant) in
+                outputs.iter_mut().zip(computed).zip(program.constant_outputs())
+            {
+                if start == 0 {
+                    output.reset_like(slice);
+                }
+                if start == 0 || !is_constant {
+                    output.extend_rows(slice, 0..slice.rows());
+                }
+            }
+        }
+        Ok(outputs)
+    }
+
+    fn memory(&self) -> usize {
+        let tensors = self.inputs.iter().chain(&self.outputs);
+        self.workspace.memory() + tensors.map(Tensor::memory).sum::<usize>()
     }
 }

@@ -61,6 +61,14 @@ impl Tensor {
         self.absent.clear();
     }
 
+    /// Empties the tensor, keeping its buffers, for rows like those of `model` to be appended.
+    pub fn reset_like(&mut self, model: &Self) {
+        self.shape.reset(&model.shape.dims(), 0);
+        self.values.reset(model.values.storage());
+        self.nulls.clear();
+        self.absent.clear();
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.shape.rows
