@@ -8,9 +8,6 @@ use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 const MEBIBYTE: usize = 1 << 20;
 
-/// Keeping more decoded rows than this saves a small share of a job that large.
-const MOST_KEPT: usize = 512 * MEBIBYTE;
-
 /// The memory that a job's data may take. It changes no result: a job that would need more works
 /// on fewer pieces at once, parses its input again, and spills its vocabularies to disk.
 ///
@@ -30,7 +27,7 @@ impl MemoryLimit {
 
     /// The share for decoded rows that are kept between passes.
     pub(crate) fn for_kept_rows(self) -> usize {
-        (self.0 / 8).min(MOST_KEPT)
+        self.0 / 4
     }
 
     /// The share for analyzers' states. A hash table may double before it is seen to be too large.

@@ -72,11 +72,14 @@ pub struct Reading<'a> {
     room: Arc<AtomicUsize>,
 }
 
-/// What is kept of one file: all of it, or nothing.
-enum Kept {
-    Unread,
-    Pieces(BTreeMap<usize, (u64, Rows)>),
-    Nothing,
+/// What is kept of one file.
+#[derive(Default)]
+struct Kept {
+    has_been_read: bool,
+    /// By position, each with its size.
+    pieces: BTreeMap<usize, (u64, Rows)>,
+    /// Whether a piece found no room, or none was meant to be kept.
+    has_gaps: bool,
 }
 
 /// Whether the inputs will be read again after this pass.
@@ -99,7 +102,7 @@ impl<'a> Reading<'a> {
         is_guess: bool,
         room: usize,
     ) -> Self {
-        let kept = inputs.iter().map(|_| Arc::new(Mutex::new(Kept::Unread))).collect();
+        let kept = inputs.iter().map(|_| Arc::default()).collect();
         Self { inputs, all_fields: all_fields.into(), is_guess, kept, room: Arc::new(room.into()) }
     }
 
@@ -119,31 +122,32 @@ impl<'a> Reading<'a> {
         afterwards: Afterwards,
     ) -> Result<Pieces<Rows>> {
         let (input, mut kept) = (&self.inputs[file], lock(&self.kept[file]));
-        let is_first_read = match std::mem::replace(&mut *kept, Kept::Nothing) {
-            Kept::Pieces(pieces) => {
-                if afterwards == Afterwards::ReadAgain {
-                    *kept = Kept::Pieces(pieces.clone());
-                }
-                let piece = |(size, rows)| Ok(Piece { size, decode: Box::new(|| Ok(rows)) });
-                return Ok(Box::new(pieces.into_values().map(piece)));
-            }
-            other => matches!(other, Kept::Unread),
+        let is_first_read = !std::mem::replace(&mut kept.has_been_read, true);
+        let mut held = match afterwards {
+            Afterwards::ReadAgain => kept.pieces.clone(),
+            Afterwards::Done => std::mem::take(&mut kept.pieces),
         };
+        let replayed = |(size, rows)| Ok(Piece { size, decode: Box::new(|| Ok(rows)) });
+        if !is_first_read && !kept.has_gaps {
+            kept.has_gaps = afterwards == Afterwards::Done;
+            return Ok(Box::new(held.into_values().map(replayed)));
+        }
         // Parquet and Arrow decode faster than new memory can be touched.
         let is_parsed = matches!(input.format(), InputFormat::Csv | InputFormat::TfRecord);
-        let is_worth_keeping = is_parsed && input.size() <= self.room.load(Relaxed) as u64;
+        let is_worth_keeping = is_parsed && self.room.load(Relaxed) > 0;
         let keeps = is_first_read && is_worth_keeping && afterwards == Afterwards::ReadAgain;
         let checks = is_first_read && self.is_guess;
         let fields = if keeps || checks { self.all_fields.clone() } else { fields.into() };
         let pieces =
             if checks { input.read_guessed(fields.clone()) } else { input.read(fields.clone()) }?;
 
-        let keeper = keeps.then(|| {
-            *kept = Kept::Pieces(BTreeMap::new());
-            (self.kept[file].clone(), self.room.clone())
-        });
+        kept.has_gaps = !keeps;
+        let keeper = keeps.then(|| (self.kept[file].clone(), self.room.clone()));
         Ok(Box::new(pieces.enumerate().map(move |(index, piece)| {
             let (Piece { size, decode }, fields, keeper) = (piece?, fields.clone(), keeper.clone());
+            if let Some(held) = held.remove(&index) {
+                return replayed(held);
+            }
             let decode = move || {
                 let rows = Rows { batch: Arc::new(decode()?), fields };
                 if let Some((kept, room)) = keeper {
@@ -158,13 +162,12 @@ impl<'a> Reading<'a> {
 
 impl Kept {
     fn keep(&mut self, index: usize, size: u64, rows: &Rows, room: &AtomicUsize) {
-        let Self::Pieces(pieces) = self else { return };
         if room.try_update(Relaxed, Relaxed, |left| left.checked_sub(rows.memory())).is_ok() {
-            pieces.insert(index, (size, rows.clone()));
+            self.pieces.insert(index, (size, rows.clone()));
         } else {
             // Later files would fare no better, and trying costs them their column pruning.
             room.store(0, Relaxed);
-            *self = Self::Nothing;
+            self.has_gaps = true;
         }
     }
 }
