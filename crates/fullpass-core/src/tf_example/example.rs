@@ -9,7 +9,7 @@
 
 use foldhash::HashMap;
 
-use super::wire::{Malformed, Payload, take_field, take_varint};
+use super::wire::{Malformed, Payload, tag, take_field, take_varint};
 
 /// The features and feature lists of one record at a time.
 #[derive(Default)]
@@ -42,22 +42,61 @@ pub struct NamedMessages<'a> {
     slots: Vec<Slot<'a>>,
     /// The ids that the current record has.
     present: Vec<usize>,
-    /// The id of the last name read, in this record or at the end of the one before.
-    last: usize,
+    /// The id last seen for each hash of a [`Start`]. Protobuf writes each record's names in another
+    /// order, so a search that branches on a name's length or bytes is mispredicted every time.
+    guesses: Vec<u32>,
 }
 
 struct Slot<'a> {
     name: &'a [u8],
+    start: Start,
     message: Option<&'a [u8]>,
-    /// The id that came next last time. Writers mostly keep one order, which saves hashing.
-    successor: usize,
+}
+
+/// The length of a name and its first bytes, padded with zeros.
+#[derive(Clone, Copy)]
+struct Start {
+    length: usize,
+    words: [u64; 4],
+}
+
+impl Start {
+    const BYTES: usize = 32;
+
+    /// Of the first `length` bytes of `bytes`. Reading on past them spares a copy of that length.
+    #[inline(always)]
+    fn of(bytes: &[u8], length: usize) -> Self {
+        static MASKS: [[u8; Start::BYTES]; 2] = [[u8::MAX; Start::BYTES], [0; Start::BYTES]];
+        let window = bytes.first_chunk().copied().unwrap_or_else(|| {
+            let mut padded = [0; Self::BYTES];
+            padded[..bytes.len()].copy_from_slice(bytes);
+            padded
+        });
+        let mask = &MASKS.as_flattened()[Self::BYTES.saturating_sub(length)..][..Self::BYTES];
+        let word = |bytes: &[u8], index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
+        Self { length, words: std::array::from_fn(|i| word(&window, i) & word(mask, i)) }
+    }
+
+    #[inline(always)]
+    fn hash(&self) -> usize {
+        let [a, b, c, d] = self.words;
+        let mixed = a ^ b.rotate_left(13) ^ c.rotate_left(29) ^ d.rotate_left(43);
+        let product = u128::from(mixed) * 0x9e37_79b9_7f4a_7c15;
+        ((product >> 64) as u64 ^ product as u64) as usize
+    }
+
+    #[inline(always)]
+    fn equals(&self, other: &Self) -> bool {
+        let differences = self.words.iter().zip(other.words).map(|(a, b)| a ^ b);
+        differences.fold((self.length ^ other.length) as u64, |all, bits| all | bits) == 0
+    }
 }
 
 impl<'a> NamedMessages<'a> {
     /// The id of `name`. Ids count up from 0 in order of first mention.
     pub fn id(&mut self, name: &'a [u8]) -> usize {
         *self.ids.entry(name).or_insert_with(|| {
-            self.slots.push(Slot { name, message: None, successor: 0 });
+            self.slots.push(Slot { name, start: Start::of(name, name.len()), message: None });
             self.slots.len() - 1
         })
     }
@@ -90,36 +129,67 @@ impl<'a> NamedMessages<'a> {
     }
 
     fn read(&mut self, mut map: &'a [u8]) -> Result<(), Malformed> {
-        while let Some(field) = take_field(&mut map)? {
-            let (1, Payload::Bytes(mut entry)) = field else { continue };
-            let (mut name, mut message) = (&[][..], None);
-            while let Some(field) = take_field(&mut entry)? {
-                match field {
-                    (1, Payload::Bytes(bytes)) => name = bytes,
-                    // Protobuf would merge the two, but no writer splits a value.
-                    (2, Payload::Bytes(_)) if message.is_some() => return Err(Malformed),
-                    (2, Payload::Bytes(bytes)) => message = Some(bytes),
-                    _ => {}
-                }
-            }
-            let id = self.next_id(name);
-            if self.slots[id].message.replace(message.unwrap_or_default()).is_none() {
+        const NAME: u8 = tag(1);
+        const MESSAGE: u8 = tag(2);
+        loop {
+            let before = map;
+            let entry = match take_field(&mut map)? {
+                Some((1, Payload::Bytes(entry))) => entry,
+                Some(_) => continue,
+                None => return Ok(()),
+            };
+            let (name, start, message) = if let [NAME, length @ ..0x80, rest @ ..] = entry
+                && let Some((name, rest)) = rest.split_at_checked(usize::from(*length))
+                && let [MESSAGE, size @ ..0x80, message @ ..] = rest
+                && message.len() == usize::from(*size)
+            {
+                let from_name = &before[before.len() - map.len() - entry.len() + 2..];
+                (name, Start::of(from_name, name.len()), message)
+            } else {
+                let (name, message) = parts_of_entry(entry)?;
+                (name, Start::of(name, name.len()), message)
+            };
+            let id = self.guess(name, &start).unwrap_or_else(|| self.learn(name, &start));
+            if self.slots[id].message.replace(message).is_none() {
                 self.present.push(id);
             }
         }
-        Ok(())
     }
 
-    #[inline]
-    fn next_id(&mut self, name: &'a [u8]) -> usize {
-        let guess = self.slots.get(self.last).map(|slot| slot.successor);
-        self.last = guess.filter(|&id| self.slots[id].name == name).unwrap_or_else(|| {
-            let id = self.find(name).unwrap_or_else(|| self.id(name));
-            self.slots[self.last].successor = id;
-            id
-        });
-        self.last
+    #[inline(always)]
+    fn guess(&self, name: &[u8], start: &Start) -> Option<usize> {
+        let id = *self.guesses.get(start.hash() & self.guesses.len().wrapping_sub(1))? as usize;
+        let slot = &self.slots[id];
+        (slot.start.equals(start) && (name.len() <= Start::BYTES || slot.name == name))
+            .then_some(id)
     }
+
+    #[inline(never)]
+    fn learn(&mut self, name: &'a [u8], start: &Start) -> usize {
+        /// With so much room, few names share a guess.
+        const GUESSES_PER_NAME: usize = 32;
+        const MOST_GUESSES: usize = 1 << 16;
+        let id = self.find(name).unwrap_or_else(|| self.id(name));
+        let size = (GUESSES_PER_NAME * self.slots.len()).next_power_of_two().min(MOST_GUESSES);
+        self.guesses.resize(size, 0);
+        self.guesses[start.hash() & (size - 1)] = id as u32;
+        id
+    }
+}
+
+/// The name and the message in a map's entry, however it is spelled.
+fn parts_of_entry(mut entry: &[u8]) -> Result<(&[u8], &[u8]), Malformed> {
+    let (mut name, mut message) = (&[][..], None);
+    while let Some(field) = take_field(&mut entry)? {
+        match field {
+            (1, Payload::Bytes(bytes)) => name = bytes,
+            // Protobuf would merge the two, but no writer splits a value.
+            (2, Payload::Bytes(_)) if message.is_some() => return Err(Malformed),
+            (2, Payload::Bytes(bytes)) => message = Some(bytes),
+            _ => {}
+        }
+    }
+    Ok((name, message.unwrap_or_default()))
 }
 
 /// Hands over each step of a feature list, which is a Feature, and counts them.

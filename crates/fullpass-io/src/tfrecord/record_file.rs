@@ -11,8 +11,8 @@ use super::chunks::CHUNK_BYTES;
 use super::framing::put_record;
 use crate::storage::{Location, Writer};
 
-/// zlib's default, which TensorFlow uses too.
-const GZIP_LEVEL: u32 = 6;
+/// Features in one order compress so well that this gives smaller files than TensorFlow's 6.
+const GZIP_LEVEL: u32 = 3;
 
 /// Deflate, with no name, time or operating system, so that equal data gives equal bytes.
 const GZIP_HEADER: [u8; 10] = [0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff];
