@@ -110,6 +110,8 @@ def write(root: Path, rows: dict[str, int], trips: pa.Table) -> None:
         "wide": wide,
     }
     for seed, (name, make) in enumerate(makers.items()):
+        if name not in rows:
+            continue
         n = rows[name] // SHARDS
         shards = (
             pa.table({"row_id": np.arange(i * n, i * n + n)} | make(rng, n))
@@ -139,11 +141,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dir", type=Path)
     parser.add_argument("--scale", type=float, default=1.0)
+    parser.add_argument("--only", action="append", choices=ROWS, help="by default, all")
     parser.add_argument(
         "--taxi-csv", type=Path, required=True, help="the trips to resample: see README.md"
     )
     args = parser.parse_args()
     trips = read_taxi(args.taxi_csv)
     shutil.rmtree(args.dir / "out", ignore_errors=True)  # results for the previous data
-    write(args.dir, {name: max(TINY_ROWS, int(n * args.scale)) for name, n in ROWS.items()}, trips)
-    write(args.dir / "tiny", dict.fromkeys(ROWS, TINY_ROWS), trips)
+    rows = {name: max(TINY_ROWS, int(ROWS[name] * args.scale)) for name in args.only or ROWS}
+    write(args.dir, rows, trips)
+    write(args.dir / "tiny", dict.fromkeys(rows, TINY_ROWS), trips)

@@ -1,0 +1,157 @@
+"""Shows how fullpass scales: under a memory limit, with more rows, and with more threads."""
+
+import argparse
+import hashlib
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+from run import HERE, WORKLOADS
+
+BATCH_WORKLOADS = [name for name, work in WORKLOADS.items() if work.format]
+TOP_K = 100_000
+TOKEN_DIGITS = 24
+
+
+@dataclass(frozen=True)
+class Run:
+    wall: float
+    cpu: float
+    rss_mb: float
+
+
+def execute(*flags: object) -> Run:
+    """One `fullpass run` into the scratch folder."""
+    shutil.rmtree(output(), ignore_errors=True)
+    command = [args.fullpass, "run", "--output", output(), *flags]
+    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(args.data / "pycache")}
+    start = time.perf_counter()
+    child = subprocess.Popen(list(map(str, command)), env=os.environ | cached, stdout=sys.stderr)
+    _, status, usage = os.wait4(child.pid, 0)
+    wall = time.perf_counter() - start
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if status:
+        sys.exit(f"failed: {command}")
+    rss_mb = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return Run(wall, usage.ru_utime + usage.ru_stime, rss_mb)
+
+
+def output() -> Path:
+    return Path(args.data, "out", "limits")
+
+
+def job(name: str, root: Path) -> list[object]:
+    module = HERE / "modules" / WORKLOADS[name].module
+    flags: list[object] = ["--module-file", f"{module}.py", "--schema", f"{module}.schema.pbtxt"]
+    return [*flags, "--analyze", root / name / "part-*", "--format", WORKLOADS[name].format]
+
+
+def medians(*jobs: list[object]) -> list[Run]:
+    """Runs the jobs in turn, so that a slow spell of the machine falls on all of them."""
+    rounds = [[execute(*flags) for flags in jobs] for _ in range(args.repeat)]
+    middle = statistics.median
+    return [
+        Run(middle(r.wall for r in runs), middle(r.cpu for r in runs), max(r.rss_mb for r in runs))
+        for runs in zip(*rounds, strict=True)
+    ]
+
+
+def digest() -> str:
+    """Of the names and bytes of every file that the last run wrote."""
+    total = hashlib.sha256()
+    for path in sorted(path for path in output().rglob("*") if path.is_file()):
+        total.update(str(path.relative_to(output())).encode() + path.read_bytes())
+    return total.hexdigest()
+
+
+def memory() -> bool:
+    free, expected, all_same = execute(*job("criteo", args.data)), digest(), True
+    print(f"criteo, no limit: {free.wall:.1f} s, {free.rss_mb:.0f} MB")
+    for threads in [1, 2, 8, 32]:
+        run = execute(*job("criteo", args.data), "--memory-limit", "256MB", "--threads", threads)
+        all_same &= (same := digest() == expected)
+        print(f"256MB, {threads:2} threads: {run.wall:.1f} s, {run.rss_mb:.0f} MB, same: {same}")
+    return all_same
+
+
+def spell(numbers: NDArray[np.int64]) -> NDArray[np.bytes_]:
+    """A token for each number, one to one and in no useful order."""
+    mixed = (numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)).view(np.uint8)
+    digits = np.array([b"%02x" % byte for byte in range(256)])
+    halves = digits[mixed].view("S16")
+    return np.char.add(b"visitor-", halves).astype(f"S{TOKEN_DIGITS}")
+
+
+def vocabulary() -> bool:
+    """Every token comes once, and each of the first `2 * TOP_K` comes again 1 to 20 times."""
+    folder, per_file = args.data / f"tokens-{args.tokens}", args.tokens // 20
+    frequent = np.arange(2 * TOP_K)
+    for part in range(20):
+        if not (path := folder / f"part-{part:02}.parquet").exists():
+            again = frequent[frequent % 20 >= part]
+            tokens = spell(np.r_[np.arange(part * per_file, (part + 1) * per_file), again])
+            folder.mkdir(parents=True, exist_ok=True)
+            table = pa.table({"token": pa.array(tokens, pa.binary()).cast(pa.string())})
+            pq.write_table(table, path, row_group_size=250_000, use_dictionary=False)
+    flags: list[object] = ["--module-file", HERE / "modules/tokens.py", "--analyze", folder]
+    run = execute(*flags, "--no-materialize", "--memory-limit", "768MB")
+    ranked = sorted(zip(frequent % 20 + 2, spell(frequent), strict=True), reverse=True)
+    expected = [b"%d %s" % entry for entry in ranked[:TOP_K]]
+    found = (output() / "transform_graph/transform_fn/assets/tokens").read_bytes().splitlines()
+    print(
+        f"{20 * per_file:,} distinct tokens, {20 * per_file * TOKEN_DIGITS / 2**30:.2f} GiB: "
+        f"{run.wall:.1f} s, {run.rss_mb:.0f} MB, exact: {found == expected}"
+    )
+    return found == expected
+
+
+def rows() -> bool:
+    for name in args.workload or BATCH_WORKLOADS:
+        small, large = medians(job(name, args.data), job(name, args.data / "tenfold"))
+        print(
+            f"{name:14}{small.wall:6.2f} s; ten times the rows {large.wall:6.2f} s, "
+            f"{large.wall / small.wall:.1f}x, {large.rss_mb:.0f} MB"
+        )
+    return True
+
+
+def threads() -> bool:
+    for name in args.workload or BATCH_WORKLOADS:
+        flags = job(name, args.data)
+        tiny, one, two = medians(
+            job(name, args.data / "tiny"), [*flags, "--threads", 1], [*flags, "--threads", 2]
+        )
+        # While only one of two cores is busy, the job is serial.
+        serial = (2 * two.wall - two.cpu) / one.wall
+        print(
+            f"{name:14}one thread {one.wall:5.2f} s, two {two.wall:5.2f} s, "
+            f"{one.wall / two.wall:.2f}x; serial {serial:.1%}; 800 rows {tiny.wall:.2f} s"
+        )
+    return True
+
+
+CHECKS: dict[str, Callable[[], bool]] = {
+    check.__name__: check for check in [memory, vocabulary, rows, threads]
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("check", nargs="+", choices=CHECKS)
+    parser.add_argument("--data", type=lambda p: Path(p).resolve(), required=True)
+    parser.add_argument("--fullpass", required=True, help="the executable")
+    parser.add_argument("--workload", action="append", choices=BATCH_WORKLOADS)
+    parser.add_argument("--repeat", type=int, default=3)
+    parser.add_argument("--tokens", type=int, default=100_000_000, help="for `vocabulary`")
+    args = parser.parse_args()
+    results = [CHECKS[name]() for name in args.check]
+    sys.exit(not all(results))
