@@ -63,25 +63,29 @@ impl Engine {
     /// never changes a result.
     pub fn new(threads: Option<NonZeroUsize>) -> Result<Self> {
         let threads = threads.or_else(|| std::thread::available_parallelism().ok());
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads.map_or(1, NonZeroUsize::get).min(MAX_THREADS))
-            .thread_name(|index| format!("fullpass-{index}"))
-            .build()
-            .map_err(|cause| error!(Usage, "cannot start the threads: {cause}"))?;
-        Ok(Self {
-            pool: Arc::new(pool),
-            memory_limit: MemoryLimit::default(),
-            monitor: Arc::new(monitor::Silent),
-        })
+        let pool = start(threads.map_or(1, NonZeroUsize::get).min(MAX_THREADS))?;
+        Ok(Self { pool, memory_limit: MemoryLimit::default(), monitor: Arc::new(monitor::Silent) })
     }
 
-    /// The same engine, within another limit.
+    /// The same engine, within another limit. A small one also lowers the number of threads.
     pub fn with_memory_limit(self, memory_limit: MemoryLimit) -> Self {
-        Self { memory_limit, ..self }
+        let fewer =
+            Some(memory_limit.most_threads()).filter(|&n| n < self.pool.current_num_threads());
+        // If no other threads can be had, those that are there still do the job.
+        let pool = fewer.and_then(|threads| start(threads).ok()).unwrap_or(self.pool);
+        Self { pool, memory_limit, ..self }
     }
 
     /// The same engine, reporting to `monitor`.
     pub fn with_monitor(self, monitor: impl Monitor + 'static) -> Self {
         Self { monitor: Arc::new(monitor), ..self }
     }
+}
+
+fn start(threads: usize) -> Result<Arc<rayon::ThreadPool>> {
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .thread_name(|index| format!("fullpass-{index}"))
+        .build();
+    pool.map(Arc::new).map_err(|cause| error!(Usage, "cannot start the threads: {cause}"))
 }

@@ -8,6 +8,8 @@ use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 const MEBIBYTE: usize = 1 << 20;
 
+const PER_THREAD: usize = 64 * MEBIBYTE;
+
 /// The memory that a job's data may take. It changes no result: a job that would need more works
 /// on fewer pieces at once, parses its input again, and spills its vocabularies to disk.
 ///
@@ -38,6 +40,11 @@ impl MemoryLimit {
     /// The share for the pieces being worked on, of what `constants` bytes of fitted values leave.
     pub(crate) fn for_pieces(self, constants: usize) -> usize {
         self.0.saturating_sub(constants) / 2
+    }
+
+    /// The most threads to use. The allocator keeps what each has freed, which no share counts.
+    pub(crate) fn most_threads(self) -> usize {
+        (self.0 / PER_THREAD).max(4)
     }
 
     /// Fails if `what` takes more than the whole limit.
