@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from fullpass import _native, _sources
+from fullpass import _inverse, _native, _sources
 from fullpass._dataset import Dataset, open_source
+from fullpass._errors import UsageError
 from fullpass._explanation import Explanation
 from fullpass._loading import tracer_for
 from fullpass._sources import PathLike, Source
@@ -21,6 +22,7 @@ class FittedTransform:
 
     def __init__(self, native: _native.Fitted) -> None:
         self._native = native
+        self._last_inverse: tuple[object, FittedTransform] | None = None
 
     def transform(
         self, data: Source, *, threads: int | None = None, memory_limit: int | str | None = None
@@ -48,6 +50,47 @@ class FittedTransform:
         ignored, unless one looks like a misspelling of an input that is absent.
         """
         return self._native.transform_row(row)
+
+    def inverse(self, outputs: Any, values: Any = None, given: Any = None) -> Any:
+        """Takes outputs, or predictions of them, back to raw values, in the form that they came.
+
+        An output that cannot be undone is an error that names the step in the way.
+
+        Args:
+            outputs: One output's name; or a dict, a list of dicts or a table of several, which may
+                also hold any raw column that a step needs, such as the key of a per-key scaler.
+            values: For a name, one row's value, or a list, array or series of them.
+            given: For a name, a dict or table with any raw column that a step needs.
+
+        Example:
+            >>> import fullpass as fp
+            >>> def preprocessing_fn(inputs):
+            ...     return {"label": fp.scale_to_0_1(inputs["fare"])}
+            >>> fitted = fp.analyze(preprocessing_fn, [{"fare": 4}, {"fare": 12}])
+            >>> fitted.inverse("label", [0.25, 0.5])
+            [6.0, 8.0]
+            >>> fitted.inverse({"label": 0.25})
+            {'label': 6.0}
+        """
+        if isinstance(outputs, str):
+            names = () if given is None else _inverse.column_names(given)
+            inverse = self._inverse_of((outputs,), names)
+            raw = {name: given[name] for name in inverse.inputs if name != outputs}
+            return _inverse.undo(inverse, {outputs: values, **raw})[outputs]
+        if values is not None or given is not None:
+            raise UsageError("values and given go with one output's name; put them in the table")
+        names, known = _inverse.column_names(outputs), self.outputs
+        inverse = self._inverse_of(tuple(n for n in names if n in known) or names, names)
+        is_dict = isinstance(outputs, Mapping)
+        return _inverse.undo(inverse, outputs) if is_dict else inverse.transform(outputs)
+
+    def _inverse_of(self, outputs: tuple[str, ...], given: tuple[str, ...]) -> FittedTransform:
+        """The last one is kept, since a server asks for the same with every request."""
+        last = self._last_inverse
+        if last is None or last[0] != (outputs, given):
+            inverse = FittedTransform(self._native.inverse(outputs, given))
+            last = self._last_inverse = (outputs, given), inverse
+        return last[1]
 
     def without(self, *inputs: str) -> FittedTransform:
         """The same transform, less the outputs that need any of these inputs, such as a label."""
@@ -84,6 +127,9 @@ class FittedTransform:
     def explain(self) -> Explanation:
         """The passes that fitting took, what each analyzer found, and the outputs' types."""
         return Explanation(*self._native.explain())
+
+    def _repr_html_(self) -> str:
+        return self._native.summary_html()
 
     def __repr__(self) -> str:
         return f"<FittedTransform of {len(self.inputs)} inputs and {len(self.outputs)} outputs>"

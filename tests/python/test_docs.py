@@ -12,7 +12,14 @@ import pytest
 import fullpass as fp
 
 ROOT = Path(__file__).parents[2]
-RUNNABLE = ["README.md", "docs/python.md", "docs/numbers.md", "docs/vocabularies.md"]
+RUNNABLE = [
+    "README.md",
+    "docs/python.md",
+    "docs/inverse.md",
+    "docs/statistics.md",
+    "docs/numbers.md",
+    "docs/vocabularies.md",
+]
 
 
 @pytest.mark.parametrize("page", RUNNABLE)

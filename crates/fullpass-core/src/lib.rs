@@ -27,7 +27,7 @@ mod value;
 pub use diff::{Change, Difference};
 pub use error::{Error, ErrorKind, Result, catch_panic, silence_panics};
 pub use explain::{AnalyzerSummary, Explanation, PassSummary};
-pub use fitted::{ASSETS_FOLDER, FittedTransform, RawSchema, RowTransformer};
+pub use fitted::{ASSETS_FOLDER, FittedTransform, RawSchema, RowTransformer, UnknownTokens};
 pub use graph::{Expr, Node, Origin, Sparse};
 pub use output::{Layout, Output, VocabularyFormat};
 pub use pipeline::{Pipeline, VocabularyFile};

@@ -22,6 +22,8 @@ pub struct Destination {
     pub passthrough: Vec<String>,
     /// About how much input makes one shard.
     pub shard_size: ShardSize,
+    /// Whether to write statistics of the raw columns and the outputs, and a report of them.
+    pub stats: bool,
 }
 
 impl Destination {
@@ -34,6 +36,7 @@ impl Destination {
             materialize: true,
             passthrough: Vec::new(),
             shard_size: ShardSize::default(),
+            stats: false,
         }
     }
 

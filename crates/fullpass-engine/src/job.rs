@@ -70,9 +70,11 @@ impl Engine {
             let Output { data, .. } = &output;
             let extra =
                 engine.passthrough(&destination.passthrough, transform.inputs(), None, data)?;
-            let (staging, reading) =
-                (Staging::new(&destination.folder)?, Reading::once(&data.inputs));
-            engine.write_output(&output, transform, &extra, &reading, staging)
+            engine.with_schema_for_stats(data, destination, |schema| {
+                let (staging, reading) =
+                    (Staging::new(&destination.folder)?, Reading::once(&data.inputs));
+                engine.write_output(&output, transform, &extra, &reading, staging, schema)
+            })
         })
     }
 
@@ -84,8 +86,9 @@ impl Engine {
     ) -> Result<Written> {
         let Output { data, destination, .. } = output;
         let analyzed = 0..job.analyze.iter().map(|split| split.data.inputs.len()).sum();
-        // The rows that a fit would keep lack the columns that pass through.
-        let is_kept = destination.materialize && destination.passthrough.is_empty();
+        // The rows that a fit would keep lack the columns that pass through or are described.
+        let is_kept =
+            destination.materialize && destination.passthrough.is_empty() && !destination.stats;
         let afterwards = if is_kept { Afterwards::ReadAgain } else { Afterwards::Done };
         // The schema that TFX would infer narrows every float.
         let is_faithful = job.schema.is_some() || function.dialect() == Dialect::Native;
@@ -97,8 +100,10 @@ impl Engine {
                 pipeline.check_passthrough(&extra)?;
                 let staging = Staging::new(&destination.folder)?;
                 let fitted = self.fit(pipeline, schema, reading, analyzed.clone(), afterwards)?;
+                let (transform, described) =
+                    (&fitted.transform, destination.stats.then_some(schema));
                 Ok((
-                    self.write_output(output, &fitted.transform, &extra, reading, staging)?,
+                    self.write_output(output, transform, &extra, reading, staging, described)?,
                     fitted,
                 ))
             })?;

@@ -8,6 +8,7 @@ use fullpass_io::{GRAPH_FOLDER, InputFormat, Schema, write_graph_folder};
 
 use crate::reading::Reading;
 use crate::staging::Staging;
+use crate::statistics::{Gathering, Subjects};
 use crate::watch::Watch;
 use crate::write::Shards;
 use crate::{Dataset, Destination, Engine, Format, Report, Split};
@@ -63,6 +64,7 @@ pub struct Written {
 
 impl Engine {
     /// Writes `transform`, and each split's rows with the raw columns of `passthrough` beside them.
+    /// With a schema to be `described`, it writes statistics of those columns and of the outputs.
     pub(crate) fn write_output(
         &self,
         output: &Output<'_>,
@@ -70,6 +72,7 @@ impl Engine {
         passthrough: &Pipeline,
         reading: &Reading<'_>,
         staging: Staging,
+        described: Option<&Schema>,
     ) -> Result<Written> {
         let (destination, root) = (output.destination, staging.location());
         let mut report = Report::new(transform.clone(), &destination.folder);
@@ -87,7 +90,14 @@ impl Engine {
 
         let (analyzed, mut missing_elsewhere, mut files) =
             (Watch::new(transform.inputs()), Vec::new(), 0..0);
-        let splits = output.splits.iter().enumerate().filter(|_| destination.materialize);
+        let subjects =
+            |schema| Subjects::new(transform, applied.inputs(), schema, reading.is_guess());
+        let mut stats = described.map(subjects).transpose()?.map(Gathering::new);
+        let splits = output
+            .splits
+            .iter()
+            .enumerate()
+            .filter(|_| destination.materialize || described.is_some());
         for (at, Split { name, data }) in splits {
             files = files.end..files.end + data.inputs.len();
             let alone = Watch::new(transform.inputs());
@@ -99,9 +109,25 @@ impl Engine {
                 format: output.format(),
                 size: destination.shard_size,
                 watch: if at < output.analyzed { &analyzed } else { &alone },
+                stats: stats.as_ref().map(|stats| &stats.subjects),
             };
-            report.rows.push((name.clone(), self.write(&format!("transforming {name}"), &shards)?));
+            let tally = match shards.stats {
+                Some(stats) if !destination.materialize => {
+                    self.describe(&format!("describing {name}"), &shards, stats)?
+                }
+                _ => {
+                    let (rows, tally) = self.write(&format!("transforming {name}"), &shards)?;
+                    report.rows.push((name.clone(), rows));
+                    tally
+                }
+            };
             missing_elsewhere.push((name.clone(), alone.missing()));
+            if let Some(stats) = &mut stats {
+                self.pool.install(|| stats.end_split(name, tally))?;
+            }
+        }
+        if let Some(stats) = stats {
+            self.pool.install(|| stats.finish(transform))?.write(&root)?;
         }
         let (missing, constant) = (analyzed.missing(), analyzed.constant());
         Ok(Written {

@@ -16,6 +16,11 @@ pub struct Rows {
 }
 
 impl Rows {
+    /// The columns `fields` of `batch`, which are in order of name.
+    pub fn new(batch: Batch, fields: Arc<[Field]>) -> Self {
+        Self { batch: Arc::new(batch), fields }
+    }
+
     pub fn count(&self) -> usize {
         self.batch.rows
     }

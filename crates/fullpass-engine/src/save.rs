@@ -5,6 +5,7 @@ use fullpass_io::storage::{Location, UNFINISHED};
 use fullpass_io::{GRAPH_MANIFEST, write_graph_folder};
 
 use crate::staging::{self, FINISHED, Staging};
+use crate::statistics;
 
 /// All that a saved transform holds.
 const GRAPH_ENTRIES: &[&str] = &[
@@ -13,6 +14,8 @@ const GRAPH_ENTRIES: &[&str] = &[
     "metadata",
     "transformed_metadata",
     "transform_fn",
+    statistics::FOLDERS[0],
+    statistics::FOLDERS[1],
     FINISHED,
     UNFINISHED,
 ];

@@ -11,6 +11,7 @@ use crate::reading::{Afterwards, Reading, Rows};
 use crate::runner::Runner;
 use crate::scan::{Processed, Scan};
 use crate::sharding::{self, Run};
+use crate::statistics::{Observer, Subjects, Tally};
 use crate::watch::Watch;
 use crate::{Engine, Format, ShardSize, bundle};
 
@@ -23,11 +24,12 @@ pub struct Shards<'a> {
     pub format: Format,
     pub size: ShardSize,
     pub watch: &'a Watch<'a>,
+    pub stats: Option<&'a Subjects>,
 }
 
 impl Engine {
-    /// Gives the number of rows written.
-    pub(crate) fn write(&self, stage: &str, shards: &Shards<'_>) -> Result<u64> {
+    /// Gives the number of rows written, and their statistics if any are wanted.
+    pub(crate) fn write(&self, stage: &str, shards: &Shards<'_>) -> Result<(u64, Tally)> {
         let outputs = shards.transform.outputs();
         match shards.format {
             Format::Parquet => self.write_with(stage, shards, ParquetEncoder::new(outputs)?),
@@ -38,17 +40,24 @@ impl Engine {
         }
     }
 
-    fn write_with(&self, stage: &str, shards: &Shards<'_>, encoder: impl Encoder) -> Result<u64> {
+    fn write_with(
+        &self,
+        stage: &str,
+        shards: &Shards<'_>,
+        encoder: impl Encoder,
+    ) -> Result<(u64, Tally)> {
         let inputs = &shards.reading.inputs()[shards.files.clone()];
         let sizes: Vec<_> = inputs.iter().map(|input| input.size()).collect();
         let runs = sharding::plan(&sizes, shards.size);
         let runner = Runner::new(shards.transform.program());
-        let (scan, mut rows) = (WriteScan { shards, inputs, sizes, runs, runner, encoder }, 0);
-        self.scan(stage, inputs, &scan, |written| {
+        let observer = shards.stats.map(|stats| stats.observer(shards.transform)).transpose()?;
+        let scan = WriteScan { shards, inputs, sizes, runs, runner, encoder, observer };
+        let (mut rows, mut tally) = (0, Tally::default());
+        self.scan(stage, inputs, &scan, |(written, file)| {
             rows += written;
-            Ok(())
+            self.add_tally(&mut tally, file)
         })?;
-        Ok(rows)
+        Ok((rows, tally))
     }
 }
 
@@ -60,6 +69,7 @@ struct WriteScan<'a, E> {
     runs: Vec<Run>,
     runner: Runner<'a>,
     encoder: E,
+    observer: Option<Observer<'a>>,
 }
 
 enum Work {
@@ -73,6 +83,7 @@ struct Blocks<E: Encoder> {
     shard: usize,
     blocks: Vec<E::Block>,
     rows: u64,
+    tally: Tally,
 }
 
 /// The shards of one run, which are written in turn.
@@ -80,6 +91,7 @@ struct Sink<E: Encoder> {
     open: Option<E::Shard>,
     unopened: Range<usize>,
     rows: u64,
+    tally: Tally,
 }
 
 impl<E: Encoder> WriteScan<'_, E> {
@@ -90,14 +102,20 @@ impl<E: Encoder> WriteScan<'_, E> {
 
     fn read(&self, file: usize) -> Result<Pieces<Rows>> {
         let Shards { transform, reading, files, .. } = self.shards;
-        reading.open(files.start + file, transform.inputs(), Afterwards::Done)
+        match &self.observer {
+            Some(observer) => observer.open(&self.inputs[file]),
+            None => reading.open(files.start + file, transform.inputs(), Afterwards::Done),
+        }
     }
 
     /// Transforms and encodes `rows`, and gives the memory that this took.
     fn encode(&self, rows: &Rows, into: &mut Blocks<E>) -> Result<usize> {
         self.shards.watch.see(rows);
-        let encoded =
-            self.runner.run(rows, |columns| self.encoder.encode(rows.count(), columns))?;
+        let encode = |columns: &[&_]| self.encoder.encode(rows.count(), columns);
+        let encoded = match &self.observer {
+            Some(observer) => observer.run(&self.runner, rows, &mut into.tally, encode)?,
+            None => self.runner.run(rows, encode)?,
+        };
         into.blocks.push(encoded.item);
         into.rows += encoded.rows;
         Ok(encoded.memory)
@@ -122,7 +140,7 @@ impl<E: Encoder> Scan for WriteScan<'_, E> {
     type Piece = (usize, Work);
     type Item = Blocks<E>;
     type Sink = Sink<E>;
-    type Done = u64;
+    type Done = (u64, Tally);
 
     fn open(&self, file: usize) -> Result<Pieces<Self::Piece>> {
         let run = self.run_led_by(file);
@@ -142,11 +160,12 @@ impl<E: Encoder> Scan for WriteScan<'_, E> {
     }
 
     fn constants(&self) -> usize {
-        self.runner.program.memory()
+        self.runner.program.memory() + self.observer.as_ref().map_or(0, Observer::memory)
     }
 
     fn process(&self, (shard, work): Self::Piece) -> Result<Processed<Blocks<E>>> {
-        let (mut item, mut memory) = (Blocks { shard, blocks: Vec::new(), rows: 0 }, 0);
+        let (mut item, mut memory) =
+            (Blocks { shard, blocks: Vec::new(), rows: 0, tally: Tally::default() }, 0);
         let mut encode = |rows: &Rows| self.encode(rows, &mut item).map(|m| memory = memory.max(m));
         // The scan numbers an error's record by these counts, but a bundle numbers its own.
         let rows = match work {
@@ -159,19 +178,25 @@ impl<E: Encoder> Scan for WriteScan<'_, E> {
     }
 
     fn begin(&self, file: usize) -> Result<Sink<E>> {
-        Ok(Sink { open: None, unopened: self.run_led_by(file).shards, rows: 0 })
+        Ok(Sink {
+            open: None,
+            unopened: self.run_led_by(file).shards,
+            rows: 0,
+            tally: Tally::default(),
+        })
     }
 
     fn consume(&self, sink: &mut Sink<E>, item: Blocks<E>) -> Result<()> {
         self.open_shards_before(sink, item.shard + 1)?;
         sink.rows += item.rows;
+        sink.tally.merge(item.tally)?;
         let shard = sink.open.as_mut().expect("a shard has just been opened");
         item.blocks.into_iter().try_for_each(|block| self.encoder.append(shard, block))
     }
 
-    fn end(&self, mut sink: Sink<E>) -> Result<u64> {
+    fn end(&self, mut sink: Sink<E>) -> Result<Self::Done> {
         let end = sink.unopened.end;
         self.open_shards_before(&mut sink, end)?;
-        sink.open.map_or(Ok(()), |last| self.encoder.finish(last)).map(|()| sink.rows)
+        sink.open.map_or(Ok(()), |last| self.encoder.finish(last)).map(|()| (sink.rows, sink.tally))
     }
 }

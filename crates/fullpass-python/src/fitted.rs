@@ -80,6 +80,16 @@ impl PyFitted {
         Ok(Self::new(py, detached(py, || self.transform.without(&inputs))?))
     }
 
+    fn inverse(&self, py: Python<'_>, outputs: Vec<String>, given: Vec<String>) -> PyResult<Self> {
+        let [outputs, given]: [Vec<&str>; 2] =
+            [&outputs, &given].map(|names| names.iter().map(String::as_str).collect());
+        Ok(Self::new(py, detached(py, || self.transform.inverse(&outputs, &given))?))
+    }
+
+    fn summary_html(&self) -> String {
+        fullpass_engine::summary_html(&self.transform)
+    }
+
     fn transform_row<'py>(&self, row: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
         raising(row.py(), || self.serve(row))?
     }

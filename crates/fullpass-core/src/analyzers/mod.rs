@@ -8,6 +8,8 @@ mod extrema;
 mod moments;
 mod number;
 mod operand;
+#[doc(hidden)]
+pub mod profile;
 mod quantiles;
 mod radix;
 mod sketch;

@@ -47,12 +47,12 @@ pub(crate) fn result_dtype(x: &Expr, asked: Option<DType>) -> Result<DType> {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct MeanAndVariance;
+pub(super) struct MeanAndVariance;
 
 stratified!(MeanAndVariance, "moments");
 
 #[derive(Default, Serialize, Deserialize)]
-struct Moments {
+pub(super) struct Moments {
     count: u64,
     skipped: u64,
     origin: i64,
@@ -73,6 +73,10 @@ impl Moments {
         let squares =
             total(values, |value| (position(value) - offset) * (position(value) - offset));
         Self { count: values.len() as u64, skipped: 0, origin, offset, squares }
+    }
+
+    pub fn mean_and_variance(&self) -> [f64; 2] {
+        [self.origin as f64 + self.offset, self.squares / self.count.max(1) as f64]
     }
 }
 

@@ -1,7 +1,7 @@
 //! The three storages of numbers, as analyzers see them.
 
 use super::radix::SortKey;
-use crate::{Element, Values};
+use crate::{Element, Storage, Values};
 
 pub(super) trait Number: Element {
     /// An integer as wide as the number, since narrow ones sort faster.
@@ -93,6 +93,15 @@ pub(super) fn push_key(numbers: &mut Values, key: i64) {
         Values::F32(floats) => floats.push(f32::from_bits(flip!(key, i32) as u32)),
         Values::F64(floats) => floats.push(f64::from_bits(flip!(key, i64) as u64)),
         integers => i64::buffer(integers).push(key),
+    }
+}
+
+/// The number that has this [key](Number::key), as the nearest `f64`.
+pub(super) fn number_of_key(storage: Storage, key: i64) -> f64 {
+    match storage {
+        Storage::F32 => f32::from_bits(flip!(key, i32) as u32).into(),
+        Storage::F64 => f64::from_bits(flip!(key, i64) as u64),
+        _ => key as f64,
     }
 }
 

@@ -97,6 +97,12 @@ impl Sketch {
         self.levels.is_empty()
     }
 
+    /// Whether nothing has been thinned.
+    pub fn is_exact(&mut self) -> bool {
+        self.settle();
+        self.levels.len() <= 1
+    }
+
     pub fn memory(&self) -> usize {
         let points: usize = self.levels.iter().chain([&self.waiting]).map(Vec::capacity).sum();
         points * size_of::<Point>() + self.levels.capacity() * size_of::<Vec<Point>>()

@@ -1,5 +1,7 @@
 //! A pipeline with every analyzer replaced by its result: a pure function of one row.
 
+mod inverse;
+mod lineage;
 mod passthrough;
 mod row;
 mod saved;
@@ -7,6 +9,7 @@ mod saved;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+pub use lineage::UnknownTokens;
 pub use row::RowTransformer;
 pub use saved::ASSETS_FOLDER;
 

@@ -10,6 +10,7 @@ mod literal;
 mod node;
 mod operator;
 mod origin;
+mod property;
 mod walk;
 
 pub use analyzer::{Accumulator, Analyzer, AnyAccumulator, Merging};
@@ -17,4 +18,5 @@ pub use expr::{Expr, IdRange, Sparse};
 pub use node::{Analysis, Level, Node, NodeId, NodeKind};
 pub use operator::{Kernel, Operator, any_nullable, kernel, operands};
 pub use origin::Origin;
+pub use property::Property;
 pub use walk::{input_fields, inputs_first, substitute};

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use super::{Level, Node};
+use super::{Expr, Level, Node, Property};
 use crate::numbering::Mark;
 use crate::ops::external::External;
 use crate::{Result, Tensor, Type, bail};
@@ -38,6 +38,22 @@ pub trait Operator: Debug + Send + Sync {
 
     /// An existing node that always equals the output, such as the input of an idle cast.
     fn shortcut(&self, _inputs: &[Node], _output: &Type) -> Option<Node> {
+        None
+    }
+
+    /// The values of the input at `at` for which the output is `y`, given the other `inputs`, or
+    /// `None` if several would do. `y` may be of a wider dtype than the output.
+    fn inverse(&self, _inputs: &[Expr], _at: usize, _y: &Expr) -> Result<Option<Expr>> {
+        Ok(None)
+    }
+
+    /// Two simpler functions of `inputs`, if the first input decides which the output equals.
+    fn pieces(&self, _inputs: &[Expr]) -> Result<Option<[Expr; 2]>> {
+        Ok(None)
+    }
+
+    /// The part that the operator plays, if it is one that others ask about.
+    fn property(&self) -> Option<Property> {
         None
     }
 

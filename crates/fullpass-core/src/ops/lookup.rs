@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::elementwise::{self, begin};
 use super::table::check_token_list;
 use super::text::fingerprint64;
-use crate::graph::{Kernel, Node, Operator, kernel, operands};
+use crate::graph::{Kernel, Node, Operator, Property, kernel, operands};
+use crate::ops::inverses;
 use crate::tokens::{Token, TokenMap, for_each_element, probe_each_entry};
 use crate::{DType, Expr, Result, Tensor, Type, Values, bail, quoted};
 
@@ -86,6 +87,14 @@ impl Operator for Lookup {
             }
             Ok(())
         })
+    }
+
+    fn inverse(&self, inputs: &[Expr], _: usize, y: &Expr) -> Result<Option<Expr>> {
+        inverses::tokens(y, &inputs[1], inputs[0].dtype()).map(Some)
+    }
+
+    fn property(&self) -> Option<Property> {
+        Some(Property::LooksUp(self.unknown))
     }
 }
 

@@ -5,6 +5,7 @@ pub mod bucket;
 pub mod elementwise;
 pub mod example;
 pub mod external;
+pub(crate) mod inverses;
 pub(crate) mod lists;
 pub mod lookup;
 pub mod math;

@@ -4,8 +4,10 @@ mod map;
 mod partitioned;
 mod spill;
 mod token;
+mod uses;
 
 pub use map::TokenMap;
 pub use partitioned::{Combine, Partitioned};
 pub use spill::SpillFile;
 pub use token::{Token, for_each_element, for_each_entry, probe_each_entry};
+pub use uses::uses_of_entries;

@@ -44,6 +44,7 @@ pub(super) struct Column {
     pub is_in_use: bool,
     /// The bounds of its `int_domain`, if it has one.
     pub domain: Option<[Option<i64>; 2]>,
+    pub is_categorical: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -136,6 +137,9 @@ fn read_columns(
             is_required: feature.get_or_default("presence", fraction)? == Some(1.0),
             is_in_use,
             domain: feature.get("int_domain", bounds)?,
+            is_categorical: feature.get_or_default("int_domain", |domain| {
+                domain.message()?.get_or_default("is_categorical", Entry::boolean)
+            })?,
         });
     }
     Ok(())

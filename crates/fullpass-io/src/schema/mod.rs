@@ -1,5 +1,6 @@
 //! Schemas: `schema.pbtxt` read and written, inferred from data, and turned into graph inputs.
 
+mod columns;
 mod declarations;
 mod features;
 mod infer;

@@ -59,6 +59,9 @@ pub struct OutputFlags {
     /// Write the transform, but no rows
     #[arg(long)]
     no_materialize: bool,
+    /// Write statistics of the data before and after the transform, and report.html
+    #[arg(long)]
+    stats: bool,
     /// Replace an earlier output in that folder
     #[arg(long)]
     overwrite: bool,
@@ -71,6 +74,7 @@ impl OutputFlags {
         destination.passthrough.clone_from(&self.passthrough);
         destination.shard_size = self.shard_size.unwrap_or_default();
         destination.materialize = !self.no_materialize;
+        destination.stats = self.stats;
         destination.overwrite = self.overwrite;
         Ok(destination)
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::ranking::Ranking;
 use crate::analyzers::operand::{check_paired, warning};
 use crate::graph::Accumulator;
-use crate::tokens::{Partitioned, SpillFile, for_each_element, probe_each_entry};
+use crate::tokens::{Partitioned, SpillFile, for_each_element, probe_each_entry, uses_of_entries};
 use crate::{Result, Tensor, Values, error};
 
 fn add<T: AddAssign>(total: &mut T, later: T) {
@@ -45,12 +45,7 @@ impl Counts {
 impl Accumulator for Counts {
     fn update(&mut self, inputs: &[&Tensor]) -> Result<()> {
         let x = inputs[0];
-        if let Values::Bytes(strings) = &x.values
-            && let Some(codes) = strings.codes()
-        {
-            let mut uses = vec![0_u64; strings.entry_count()];
-            codes.iter().for_each(|&code| uses[code as usize] += 1);
-            x.nulls.positions().for_each(|index| uses[codes[index] as usize] -= 1);
+        if let Some(uses) = uses_of_entries(x) {
             self.count(&x.values, |entry| uses[entry]);
         } else {
             self.count(&x.values, |index| u64::from(!x.nulls.get(index)));

@@ -6,6 +6,7 @@ use super::cast::fitting;
 use super::{Overflow, cast};
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
 use crate::ops::elementwise::{self, map_pairs, promote, source_index, try_each};
+use crate::ops::inverses;
 use crate::{DType, Expr, Result, Storage, Type, bail};
 
 /// A function of two numbers.
@@ -101,6 +102,10 @@ impl Operator for Arithmetic {
             Storage::F64 => of_float64(self.function),
             _ => of_integers(self.function, inputs[0].dtype(), self.overflow),
         }
+    }
+
+    fn inverse(&self, inputs: &[Expr], at: usize, y: &Expr) -> Result<Option<Expr>> {
+        inverses::arithmetic(self.function, at, y, &inputs[1 - at])
     }
 }
 

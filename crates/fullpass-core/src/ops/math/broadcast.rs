@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::graph::{Kernel, Node, Operator, kernel, operands};
+use crate::graph::{Kernel, Node, Operator, Property, kernel, operands};
 use crate::ops::elementwise::unequal_lengths;
 use crate::{Dim, Expr, Result, Tensor, Type, bail};
 
@@ -47,6 +47,10 @@ impl Operator for Broadcast {
             }
             Ok(())
         })
+    }
+
+    fn property(&self) -> Option<Property> {
+        Some(Property::Stretches)
     }
 
     fn shortcut(&self, inputs: &[Node], output: &Type) -> Option<Node> {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
 use crate::ops::elementwise::{self, begin, map, try_each};
+use crate::ops::inverses;
 use crate::{DType, Element, Expr, Result, Storage, Tensor, Type, Value, bail, quoted};
 
 /// What becomes of an integer result that its dtype cannot hold.
@@ -80,6 +81,10 @@ impl Operator for Cast {
             (Bytes, Bytes) => kernel(move |x, out| relabel_text(x[0], dtype, out)),
             (from, to) => bail!(Internal, "no cast from {from:?} to {to:?}"),
         }
+    }
+
+    fn inverse(&self, inputs: &[Expr], _: usize, y: &Expr) -> Result<Option<Expr>> {
+        inverses::conversion(inputs[0].dtype(), self.dtype, y)
     }
 
     fn shortcut(&self, inputs: &[Node], output: &Type) -> Option<Node> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::graph::{Kernel, Node, Operator, kernel, operands};
+use crate::graph::{Kernel, Node, Operator, Property, kernel, operands};
 use crate::ops::elementwise::{self, copy_shape, is_single, promote, source_index};
 use crate::{DType, Element, Expr, Result, Tensor, Type, bail, match_values};
 
@@ -50,6 +50,14 @@ impl Operator for Choose {
             }
             Ok(())
         })
+    }
+
+    fn pieces(&self, inputs: &[Expr]) -> Result<Option<[Expr; 2]>> {
+        Ok(Some([inputs[1].clone(), inputs[2].clone()]))
+    }
+
+    fn property(&self) -> Option<Property> {
+        Some(Property::Chooses)
     }
 
     /// A mapper guards against a degenerate fit with a condition that is known once fitted.

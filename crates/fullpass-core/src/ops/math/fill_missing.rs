@@ -42,6 +42,11 @@ impl Operator for FillMissing {
         })
     }
 
+    /// A gap stays filled.
+    fn inverse(&self, _: &[Expr], at: usize, y: &Expr) -> Result<Option<Expr>> {
+        Ok((at == 0).then(|| y.clone()))
+    }
+
     fn shortcut(&self, inputs: &[Node], output: &Type) -> Option<Node> {
         let x = &inputs[0];
         (!x.ty().nullable && x.ty() == output && x.level() >= inputs[1].level()).then(|| x.clone())

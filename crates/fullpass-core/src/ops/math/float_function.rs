@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{cast, logarithm};
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
 use crate::ops::elementwise::{self, map};
+use crate::ops::inverses;
 use crate::{DType, Expr, Result, Type, bail};
 
 /// A function of one float. Outside its domain it gives NaN.
@@ -73,6 +74,10 @@ impl Operator for Transcendental {
             (DType::Float32, _) => kernel(move |x, out| map(x, out, single)),
             _ => kernel(move |x, out| map(x, out, double)),
         }
+    }
+
+    fn inverse(&self, _: &[Expr], _: usize, y: &Expr) -> Result<Option<Expr>> {
+        inverses::of_float(self.function, y)
     }
 }
 

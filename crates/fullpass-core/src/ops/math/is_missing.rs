@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::graph::{Kernel, Node, Operator, kernel, operands};
+use crate::graph::{Kernel, Node, Operator, Property, kernel, operands};
 use crate::ops::elementwise::{self, copy_shape};
 use crate::{DType, Expr, Result, Type};
 
@@ -28,6 +28,10 @@ impl Operator for IsMissing {
             out.buffer().resize(count, false);
             Ok(())
         })
+    }
+
+    fn property(&self) -> Option<Property> {
+        Some(Property::Flags { missing: true })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::graph::{Kernel, Node, Operator, kernel, operands};
+use crate::graph::{Kernel, Node, Operator, Property, kernel, operands};
 use crate::ops::elementwise::{self, copy_shape, source_index};
 use crate::{DType, Expr, Result, Type, bail, error};
 
@@ -42,6 +42,10 @@ impl Operator for Require {
             }
             Ok(())
         })
+    }
+
+    fn property(&self) -> Option<Property> {
+        Some(Property::Stretches)
     }
 }
 

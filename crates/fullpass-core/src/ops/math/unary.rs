@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Overflow;
 use super::cast::fitting;
-use crate::graph::{Kernel, Node, Operator, kernel, operands};
+use crate::graph::{Kernel, Node, Operator, Property, kernel, operands};
 use crate::ops::elementwise::{self, map, try_each};
 use crate::{DType, Expr, Result, Storage, Type, bail};
 
@@ -91,6 +91,29 @@ impl Operator for Exact {
                     }
                 })
             }),
+        }
+    }
+
+    fn inverse(&self, _: &[Expr], _: usize, y: &Expr) -> Result<Option<Expr>> {
+        (self.function == Unary::Negative)
+            .then(|| unary(self.function, y, self.overflow))
+            .transpose()
+    }
+
+    fn pieces(&self, inputs: &[Expr]) -> Result<Option<[Expr; 2]>> {
+        let positive = match self.function {
+            Unary::Abs => inputs[0].clone(),
+            Unary::Sign => Expr::constant(1, inputs[0].dtype())?,
+            _ => return Ok(None),
+        };
+        Ok(Some([unary(Unary::Negative, &positive, self.overflow)?, positive]))
+    }
+
+    fn property(&self) -> Option<Property> {
+        match self.function {
+            Unary::IsNan | Unary::IsInf => Some(Property::Flags { missing: true }),
+            Unary::IsFinite => Some(Property::Flags { missing: false }),
+            _ => None,
         }
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
+use crate::ops::inverses;
 use crate::{Dim, Expr, Result, Type};
 
 /// `x` with a ragged first axis. A scalar becomes a list of one, or of none if it is null.
@@ -46,6 +47,14 @@ impl Operator for AsList {
             }
             Ok(())
         })
+    }
+
+    fn inverse(&self, inputs: &[Expr], _: usize, y: &Expr) -> Result<Option<Expr>> {
+        if inputs[0].ty().rank() > 0 {
+            Ok(Some(y.clone()))
+        } else {
+            inverses::only_item(y).map(Some)
+        }
     }
 
     fn shortcut(&self, inputs: &[Node], output: &Type) -> Option<Node> {

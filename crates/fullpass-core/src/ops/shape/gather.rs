@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::graph::{Kernel, Node, Operator, any_nullable, kernel, operands};
+use crate::ops::inverses;
 use crate::ops::lists::{
     common_dims, in_graph, push_null_items, require_axis, require_integers, require_plain,
     source_row, unequal,
@@ -99,6 +100,10 @@ impl Operator for Gather {
             }
             Ok(())
         })
+    }
+
+    fn inverse(&self, inputs: &[Expr], at: usize, y: &Expr) -> Result<Option<Expr>> {
+        if at == 1 && !self.from_end { inverses::position_in(&inputs[0], y) } else { Ok(None) }
     }
 }
 

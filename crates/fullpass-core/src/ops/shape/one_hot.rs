@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::move_axis;
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
 use crate::ops::elementwise::promote;
+use crate::ops::inverses;
 use crate::ops::lists::{require_integers, require_plain, require_scalar};
 use crate::{Element, Expr, Result, Tensor, Type, bail, match_values};
 
@@ -51,6 +52,10 @@ impl Operator for OneHot {
             }
             Ok(())
         })
+    }
+
+    fn inverse(&self, inputs: &[Expr], _: usize, y: &Expr) -> Result<Option<Expr>> {
+        inverses::marked(y, &inputs[2], &inputs[3])
     }
 }
 

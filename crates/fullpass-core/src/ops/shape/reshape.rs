@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::graph::{Kernel, Node, NodeKind, Operator, kernel};
+use crate::ops::inverses;
 use crate::ops::lists::{is_absent, push_null_items, require_plain};
 use crate::{Dim, Expr, Result, Tensor, Type, bail, error};
 
@@ -103,6 +104,11 @@ impl Operator for Reshape {
             out.extend_items(x, end, 0..x.shape.count(end));
             Ok(())
         })
+    }
+
+    fn inverse(&self, inputs: &[Expr], _: usize, y: &Expr) -> Result<Option<Expr>> {
+        let new = self.axes.start..self.axes.start + inputs.len() - 1;
+        inverses::reshaped(y, new, &inputs[0].ty().dims[self.axes.clone()])
     }
 
     /// An idle reshape vanishes, and so does one that undoes another.

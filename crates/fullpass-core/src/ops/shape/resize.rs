@@ -89,6 +89,11 @@ impl Operator for Resize {
         })
     }
 
+    /// Padding stays, as a filled gap does.
+    fn inverse(&self, _: &[Expr], at: usize, y: &Expr) -> Result<Option<Expr>> {
+        Ok((at == 0 && self.if_longer == IfLonger::Fail).then(|| y.clone()))
+    }
+
     fn shortcut(&self, inputs: &[Node], output: &Type) -> Option<Node> {
         let is_known = output.dims[self.axis].size().is_some();
         (is_known && inputs[0].ty() == output).then(|| inputs[0].clone())
