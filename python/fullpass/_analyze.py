@@ -27,7 +27,7 @@ def analyze(
         preprocessing_fn: A function from a dict of columns to a dict of columns, or the path of
             a module file that defines one as `preprocessing_fn`.
         data: A path, folder or glob, or a list of them; a `Dataset`; a pyarrow, Polars or pandas
-            table, or any Arrow stream; or a list of dicts.
+            table, or any Arrow stream; a dict of NumPy arrays; or a list of dicts.
         schema: The path of a `schema.pbtxt`, or a dict such as `{"fare": "float32?"}`. By
             default the types are inferred, and every column is optional.
         threads: How many threads to use. It changes no result. By default, one for each core.

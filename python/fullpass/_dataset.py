@@ -94,6 +94,7 @@ def read(
     decimal: str | None = None,
     date_order: str | None = None,
     header_line: int | None = None,
+    raw_records: str | None = None,
 ) -> Dataset:
     """Opens files without reading their rows.
 
@@ -106,6 +107,7 @@ def read(
         decimal: The decimal mark in CSV files, `"."` or `","`. The other may separate thousands.
         date_order: How CSV files write a date such as 01/02/2024: `"dmy"`, `"mdy"` or `"ymd"`.
         header_line: The line of each CSV file that names its columns, counted from 1.
+        raw_records: The name of one column of bytes, to hold each record or line unparsed.
     """
     if isinstance(columns, str) or (columns is not None and len(columns) == 0):
         raise UsageError(f"columns must be a list of at least one name, not {columns!r}")
@@ -115,6 +117,7 @@ def read(
         "decimal": decimal,
         "date_order": date_order,
         "header_line": header_line,
+        "raw_records": raw_records,
     }
     data, given = open_source(source, schema, options)
     return Dataset(data, schema=given, columns=columns)

@@ -14,13 +14,13 @@ def from_pandas(frame: Any, needed: Collection[str]) -> Any:
     import pyarrow
 
     names = [str(name) for name in frame.columns]
-    wanted = _choose(names, needed)
+    wanted = choose(names, needed)
     arrays = []
     for position in wanted:
         try:
             arrays.append(pyarrow.Array.from_pandas(frame.iloc[:, position]))
         except (pyarrow.ArrowException, OverflowError, TypeError, UnicodeError) as cause:
-            raise _unreadable(names[position], str(cause)) from None
+            raise unreadable(names[position], str(cause)) from None
     if not arrays:
         return pyarrow.table([pyarrow.nulls(len(frame))], names=[""]).select([])
     return pyarrow.table(arrays, names=[names[position] for position in wanted])
@@ -37,13 +37,15 @@ def from_polars(frame: Any, needed: Collection[str]) -> Any:
             return polars.List(portable(name, dtype.inner))
         if dtype == polars.Array:
             return polars.Array(portable(name, dtype.inner), dtype.size)
+        if dtype == polars.Struct:
+            return polars.Struct({field.name: portable(name, field.dtype) for field in dtype.fields})
         # An Object column would cross as the addresses of its objects.
-        if dtype in (polars.Object, polars.Struct) or str(dtype) in ("Int128", "UInt128"):
-            raise _unreadable(name, f"it holds values of type {dtype}")
+        if dtype == polars.Object or str(dtype) in ("Int128", "UInt128"):
+            raise unreadable(name, f"it holds values of type {dtype}")
         return dtype
 
     columns = list(frame.collect_schema().items())
-    wanted = _choose([name for name, _ in columns], needed)
+    wanted = choose([name for name, _ in columns], needed)
     chosen = frame.select(polars.nth(wanted))
     if isinstance(chosen, polars.LazyFrame):
         chosen = chosen.collect()
@@ -73,16 +75,20 @@ def to_pandas(table: Any, index: Sequence[Any] | None = None) -> Any:
     return frame if index is None else frame.set_axis(index)
 
 
-def _choose(names: list[str], needed: Collection[str]) -> list[int]:
+def choose(names: list[str], needed: Collection[str]) -> list[int]:
     """Converting copies and may fail, so it is kept to the columns that will be read."""
-    known = set(names)
+    known, chosen = set(names), set()
     for name in needed:
-        if name not in known:
+        # A dotted name may be that of a field within a column.
+        outer = {name[:end] for end, mark in enumerate(name) if mark == "."}
+        found = {name} if name in known else outer & known
+        if not found:
             raise SchemaError(_native.no_such("column", name, names))
-    return [position for position, name in enumerate(names) if not needed or name in needed]
+        chosen |= found
+    return [position for position, name in enumerate(names) if not needed or name in chosen]
 
 
-def _unreadable(name: str, reason: str) -> DataError:
+def unreadable(name: str, reason: str) -> DataError:
     error = DataError(f"column '{name}': cannot be read: {reason}; convert it or leave it out")
     error.column = name
     return error

@@ -7,13 +7,13 @@ import sys
 from collections.abc import Collection, Mapping
 from typing import Any, TypeAlias
 
-from fullpass import _frames, _native
+from fullpass import _arrays, _frames, _native
 from fullpass._errors import UsageError
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 #: A path, folder or glob, or a list of them; a `Dataset`; a pyarrow, Polars or pandas table, or
-#: any Arrow stream; or a list of dicts.
+#: any Arrow stream; a dict of NumPy arrays; or a list of dicts.
 Source: TypeAlias = Any
 
 #: The path of a `schema.pbtxt`, a TensorFlow Metadata `Schema`, or a dict from each column's name
@@ -59,11 +59,13 @@ def to_arrow(table: Source, needed: Collection[str] = ()) -> object:
         return _frames.from_pandas(table, needed)
     if is_instance(table, "polars", "DataFrame", "LazyFrame"):
         return _frames.from_polars(table, needed)
+    if isinstance(table, Mapping):
+        return _arrays.from_arrays(table, needed)
     is_arrow = hasattr(table, "__arrow_c_stream__") or hasattr(table, "__arrow_c_array__")
     if not is_arrow or _is_one_column(table):
         raise UsageError(
             "data must be a path, a glob, a list of them, a pyarrow, Polars or pandas table, "
-            f"an Arrow stream or a list of dicts, not {type(table).__name__}"
+            f"an Arrow stream, a dict of arrays or a list of dicts, not {type(table).__name__}"
         )
     return table
 
@@ -75,13 +77,15 @@ def _is_one_column(source: Source) -> bool:
 
 
 def without_column(source: Source, name: str) -> Source | None:
-    """A frame or list of dicts less one column, or `None` for any other source."""
+    """A frame, dict or list of dicts less one column, or `None` for any other source."""
     if is_instance(source, "pandas", "DataFrame"):
         return source.loc[:, [str(other) != name for other in source.columns]]
     if is_instance(source, "polars", "DataFrame", "LazyFrame"):
         # By position, since Polars reads some names as patterns.
         kept = [at for at, other in enumerate(source.collect_schema()) if other != name]
         return source.select(sys.modules["polars"].nth(kept))
+    if isinstance(source, Mapping):
+        return {key: column for key, column in source.items() if str(key) != name}
     if isinstance(source, list | tuple) and all(isinstance(row, Mapping) for row in source):
         return [{key: value for key, value in row.items() if key != name} for row in source]
     return None

@@ -11,13 +11,14 @@ import pytest
 import fullpass as fp
 
 X = [1.0, 3.0]
+HUGE = pl.Series([1, 2], dtype=pl.Int128)
 NOON = datetime.time(12)
 WITH_UNREADABLE = {
     "pandas mixed": pd.DataFrame({"x": X, "odd": [1, "a"], "complex": [1j, 2j]}),
     "pandas huge": pd.DataFrame({"x": X, "odd": [2**70, 1]}),
     "polars objects": pl.DataFrame({"x": X, "odd": pl.Series([object()] * 2, dtype=pl.Object)}),
-    "polars Int128": pl.LazyFrame({"x": X, "odd": pl.Series([1, 2], dtype=pl.Int128)}),
-    "polars struct": pl.DataFrame({"x": X, "odd": [{"a": None}] * 2}),
+    "polars Int128": pl.LazyFrame({"x": X, "odd": HUGE}),
+    "polars struct": pl.DataFrame({"x": X, "odd": pl.DataFrame({"a": HUGE}).to_struct()}),
     "rows": [{"x": 1.0, "odd": NOON}, {"x": 3.0, "nested": {}}],
 }
 

@@ -15,6 +15,7 @@ ROOT = Path(__file__).parents[2]
 RUNNABLE = [
     "README.md",
     "docs/python.md",
+    "docs/formats.md",
     "docs/inverse.md",
     "docs/statistics.md",
     "docs/numbers.md",

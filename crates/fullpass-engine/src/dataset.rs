@@ -5,17 +5,18 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 use fullpass_core::Result;
-use fullpass_io::storage::Location;
 use fullpass_io::{Input, ReadOptions, TableInput, files};
 
 /// Some files, or a table in memory.
 #[derive(Clone, Default)]
 pub struct Dataset {
     pub(crate) inputs: Vec<Arc<dyn Input>>,
+    /// Whether these are the files of a folder of `Split-*` folders, as TFX writes its examples.
+    pub(crate) has_splits: bool,
 }
 
 impl Dataset {
-    /// The CSV, Parquet or TFRecord files that some paths, folders or globs name.
+    /// The files that some paths, folders or globs name.
     pub fn open<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Result<Self> {
         Self::open_with(patterns, &ReadOptions::default())
     }
@@ -26,11 +27,8 @@ impl Dataset {
         options: &ReadOptions,
     ) -> Result<Self> {
         let patterns: Vec<String> = patterns.into_iter().map(|p| p.as_ref().to_owned()).collect();
-        Ok(Self {
-            inputs: Location::map_each(&files::resolve(&patterns)?, |file| {
-                files::open(file, options)
-            })?,
-        })
+        let data = Self::of(files::open_all(&patterns, options)?);
+        Ok(Self { has_splits: data.sweeps_splits(&patterns), ..data })
     }
 
     /// An Arrow table.
@@ -40,11 +38,15 @@ impl Dataset {
 
     #[doc(hidden)]
     pub fn from_input(input: impl Input + 'static) -> Self {
-        Self { inputs: vec![Arc::new(input)] }
+        Self::of(vec![Arc::new(input)])
+    }
+
+    pub(crate) fn of(inputs: Vec<Arc<dyn Input>>) -> Self {
+        Self { inputs, has_splits: false }
     }
 
     /// All of `parts`, one after another.
     pub(crate) fn chain<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
-        Self { inputs: parts.into_iter().flat_map(|part| part.inputs.clone()).collect() }
+        Self::of(parts.into_iter().flat_map(|part| part.inputs.clone()).collect())
     }
 }

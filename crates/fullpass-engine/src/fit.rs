@@ -30,6 +30,7 @@ impl Engine {
         data: &Dataset,
         schema: Option<&Schema>,
     ) -> Result<FittedTransform> {
+        let data = &self.to_analyze(data)?;
         let fitted = self.with_schema(function, data, schema, |schema, pipeline, reading| {
             self.fit(pipeline, schema, reading, 0..data.inputs.len(), Afterwards::Done)
         })?;

@@ -14,13 +14,22 @@ pub enum Format {
     TfRecord,
     /// tf.Examples in gzipped TFRecord files.
     TfRecordGzip,
+    /// CSV with a header, with lists as JSON.
+    Csv,
+    /// One JSON object a line.
+    JsonLines,
+    /// Arrow IPC files, uncompressed.
+    Arrow,
 }
 
 impl Format {
-    const NAMES: [(Self, &str); 3] = [
+    const NAMES: [(Self, &str); 6] = [
         (Self::Parquet, "parquet"),
         (Self::TfRecord, "tfrecord"),
         (Self::TfRecordGzip, "tfrecord-gzip"),
+        (Self::Csv, "csv"),
+        (Self::JsonLines, "jsonl"),
+        (Self::Arrow, "arrow"),
     ];
 
     /// The names that [`parse`](str::parse) accepts.
@@ -33,6 +42,9 @@ impl Format {
             Self::Parquet => "parquet",
             Self::TfRecord => "tfrecord",
             Self::TfRecordGzip => "gz",
+            Self::Csv => "csv",
+            Self::JsonLines => "jsonl",
+            Self::Arrow => "arrow",
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Choosing the schema of a job, and starting again when the data shows a guess to be wrong.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use fullpass_core::{DType, Error, ErrorKind, Field, Pipeline, Result, Type, catch_panic, error};
-use fullpass_io::{Input, InputFormat, Nesting, Pieces, Schema, Survey};
+use fullpass_io::{ColumnSurvey, Input, InputFormat, Nesting, Pieces, Schema, Survey};
 use rayon::prelude::*;
 
 use crate::reading::Reading;
@@ -16,15 +17,7 @@ const SAMPLED_FILES: usize = 32;
 impl Engine {
     /// The schema that every record of `data` fits.
     pub fn infer_schema(&self, data: &Dataset, dialect: Dialect) -> Result<Schema> {
-        let mut survey = self.survey(data)?;
-        if dialect == Dialect::TensorFlow
-            && data.inputs.iter().any(|input| input.format() == InputFormat::Csv)
-        {
-            // TFX reads `true` in a CSV file as text.
-            let flags =
-                survey.columns.iter_mut().filter(|column| column.dtype == Some(DType::Bool));
-            flags.for_each(|column| column.dtype = Some(DType::String));
-        }
+        let survey = self.survey_for(data, dialect)?;
         Ok(match dialect {
             Dialect::Native => Schema::infer(&survey),
             Dialect::TensorFlow => Schema::infer_as_tfx(&survey),
@@ -94,7 +87,8 @@ impl Engine {
     /// Finds the data behind an error in tracing. One stray word makes a column of numbers text,
     /// and a file with no rows gives its columns no types at all.
     fn trace_back(&self, error: Error, sample: &Survey, data: &Dataset) -> Error {
-        if sample.rows == 0 && !sample.is_guess {
+        let has_types = sample.columns.iter().any(|column| column.dtype.is_some());
+        if sample.rows == 0 && !sample.is_guess && !has_types {
             return error!(Data, "there are no rows to infer types from");
         }
         let is_named = |name: &str| error.message().contains(&format!("column '{name}'"));
@@ -116,11 +110,13 @@ impl Engine {
     }
 
     pub(crate) fn sample(&self, data: &Dataset) -> Result<Survey> {
+        // Any record of JSON may bring a new column, which no later value would give away.
+        if data.inputs.iter().any(|input| input.format() == InputFormat::Json) {
+            return self.survey(data);
+        }
         let step = data.inputs.len().div_ceil(SAMPLED_FILES).max(1);
-        // A Parquet file's types are in its footer, which has been read already.
-        let is_sampled = |at: &usize| {
-            at.is_multiple_of(step) || data.inputs[*at].format() == InputFormat::Parquet
-        };
+        let is_sampled =
+            |at: &usize| at.is_multiple_of(step) || data.inputs[*at].format().declares_columns();
         let sampled =
             (0..data.inputs.len()).into_par_iter().filter(is_sampled).map(|at| &data.inputs[at]);
         let sample =
@@ -131,17 +127,48 @@ impl Engine {
             all.merge(sample?);
         }
         all.is_guess |= step > 1;
-        Ok(all)
+        Ok(without_null_structs(all))
     }
 
     fn survey(&self, data: &Dataset) -> Result<Survey> {
-        let mut all = Survey::default();
+        self.survey_for(data, Dialect::Native)
+    }
+
+    fn survey_for(&self, data: &Dataset, dialect: Dialect) -> Result<Survey> {
+        let (mut all, mut typed) = (Survey::default(), HashSet::new());
+        let mut formats = data.inputs.iter().map(|input| input.format());
         self.scan("inferring types", &data.inputs, &SurveyScan(&data.inputs), |survey| {
+            let format = formats.next();
+            let is_typed = |column: &&ColumnSurvey| match format {
+                Some(InputFormat::Csv) => false,
+                Some(InputFormat::Json) => column.dtype == Some(DType::Bool),
+                _ => column.dtype.is_some(),
+            };
+            typed.extend(survey.columns.iter().filter(is_typed).map(|column| column.name.clone()));
             all.merge(survey);
             Ok(())
         })?;
-        Ok(all)
+        // To TFX, a flag or a date that is only ever written as text is text.
+        for column in all.columns.iter_mut().filter(|_| dialect == Dialect::TensorFlow) {
+            let is_read_from_text = matches!(column.dtype, Some(DType::Bool | DType::Timestamp));
+            if is_read_from_text && !typed.contains(&column.name) {
+                column.dtype = Some(DType::String);
+            }
+        }
+        Ok(without_null_structs(all))
     }
+}
+
+/// Drops a column of nulls that other records show to be a struct, whose fields are the columns.
+fn without_null_structs(mut survey: Survey) -> Survey {
+    let names = survey.columns.iter().map(|column| &column.name);
+    let structs = names.flat_map(|name| name.match_indices('.').map(|(dot, _)| name[..dot].into()));
+    let structs: HashSet<String> = structs.collect();
+    survey.columns.retain(|column| {
+        let is_unreadable = matches!(column.nesting, Nesting::Unsupported(_));
+        column.dtype.is_some() || is_unreadable || !structs.contains(&column.name)
+    });
+    survey
 }
 
 /// Whether the function's fate rests on what the sample did not show: the type of a column with

@@ -54,6 +54,7 @@ impl Job {
 impl Engine {
     /// Fits `function`, applies it, and writes both the transform and the rows.
     pub fn run(&self, function: &dyn Preprocessing, job: &Job) -> Result<Report> {
+        let job = &self.with_tfx_splits(job)?;
         let output = Output::new(&job.analyze, &job.transform, &job.destination)?;
         self.reporting(|engine| engine.fit_and_write(function, job, &output))
     }
@@ -65,6 +66,7 @@ impl Engine {
         splits: &[Split],
         destination: &Destination,
     ) -> Result<Report> {
+        let splits = &crate::tfx_splits::separated(splits);
         let output = Output::new(&[], splits, destination)?;
         self.reporting(|engine| {
             let Output { data, .. } = &output;

@@ -29,6 +29,7 @@ mod staging;
 mod state;
 mod statistics;
 mod stream;
+mod tfx_splits;
 mod updates;
 mod watch;
 mod window;

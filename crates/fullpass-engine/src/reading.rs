@@ -138,7 +138,8 @@ impl<'a> Reading<'a> {
             return Ok(Box::new(held.into_values().map(replayed)));
         }
         // Parquet and Arrow decode faster than new memory can be touched.
-        let is_parsed = matches!(input.format(), InputFormat::Csv | InputFormat::TfRecord);
+        let is_parsed =
+            matches!(input.format(), InputFormat::Csv | InputFormat::Json | InputFormat::TfRecord);
         let is_worth_keeping = is_parsed && self.room.load(Relaxed) > 0;
         let keeps = is_first_read && is_worth_keeping && afterwards == Afterwards::ReadAgain;
         let checks = is_first_read && self.is_guess;

@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use fullpass_core::{FittedTransform, Result};
 use fullpass_io::storage::Location;
-use fullpass_io::{Encoder, Input, ParquetEncoder, Piece, Pieces, TfRecordEncoder};
+use fullpass_io::{
+    ArrowEncoder, CsvEncoder, Encoder, Input, JsonEncoder, ParquetEncoder, Piece, Pieces,
+    TfRecordEncoder,
+};
 
 use crate::reading::{Afterwards, Reading, Rows};
 use crate::runner::Runner;
@@ -37,6 +40,9 @@ impl Engine {
                 let gzip = shards.format == Format::TfRecordGzip;
                 self.write_with(stage, shards, TfRecordEncoder::new(outputs, gzip)?)
             }
+            Format::Csv => self.write_with(stage, shards, CsvEncoder::new(outputs)),
+            Format::JsonLines => self.write_with(stage, shards, JsonEncoder::new(outputs)),
+            Format::Arrow => self.write_with(stage, shards, ArrowEncoder::new(outputs)),
         }
     }
 
@@ -57,6 +63,7 @@ impl Engine {
             rows += written;
             self.add_tally(&mut tally, file)
         })?;
+        scan.encoder.warnings().iter().try_for_each(|warning| self.monitor.warn(warning))?;
         Ok((rows, tally))
     }
 }

@@ -26,4 +26,9 @@ pub trait Encoder: Sync {
 
     /// Completes the file.
     fn finish(&self, shard: Self::Shard) -> Result<()>;
+
+    /// What the user should know of the rows written so far.
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
+    }
 }

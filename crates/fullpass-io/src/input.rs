@@ -31,6 +31,17 @@ pub enum InputFormat {
     Csv,
     Parquet,
     TfRecord,
+    Json,
+    Arrow,
+    /// Lines of text, as raw records.
+    Lines,
+}
+
+impl InputFormat {
+    /// Whether a file states its columns and their types, so that sampling it costs nothing.
+    pub fn declares_columns(self) -> bool {
+        matches!(self, Self::Parquet | Self::Arrow)
+    }
 }
 
 /// One file, or one table in memory, that can be read any number of times.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fullpass_core::{Batch, DType, Field, Result, Tensor, Value};
+use fullpass_core::{Batch, DType, Dim, Field, Result, Tensor, Type, Value};
 use hashbrown::HashMap;
 
 use crate::{ColumnSurvey, Input, Nesting, Piece, Pieces, Survey};
@@ -91,6 +91,14 @@ fn survey(rows: &[Row]) -> Survey {
         columns[place].merge(describe(value));
     }
     Survey { rows: rows.len() as u64, is_guess: false, columns }
+}
+
+/// The type that holds each of `values` as one row.
+pub fn infer_type(values: &[Value<'_>]) -> Type {
+    let mut column = ColumnSurvey::default();
+    values.iter().for_each(|value| column.merge(describe(value)));
+    let rank = if let Nesting::Lists(axes) = &column.nesting { axes.len() } else { 0 };
+    Type::new(column.dtype.unwrap_or(DType::String), vec![Dim::Ragged; rank]).with_nullable(true)
 }
 
 /// What one value shows of its column.

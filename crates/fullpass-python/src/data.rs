@@ -3,17 +3,18 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use fullpass_core::{Field, Result, Value, error};
+use fullpass_core::{Field, Result, Value, bail, error};
 use fullpass_engine::Dataset;
 use fullpass_io::{RowsInput, Schema};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyList};
 use pyo3_arrow::input::AnyRecordBatch;
 
 use crate::engine::detached;
 use crate::error::raising;
 use crate::functions::to_options;
+use crate::nested::{Names, find, holds_dicts};
 use crate::value::from_python;
 
 /// Rows that the engine can read any number of times.
@@ -36,21 +37,60 @@ impl PyData {
 
     #[staticmethod]
     fn rows(py: Python<'_>, rows: Vec<Bound<'_, PyAny>>) -> PyResult<Self> {
-        let mut names = foldhash::HashSet::<Arc<str>>::default();
-        let mut read = |row: &Bound<'_, PyAny>| -> Result<Vec<(Arc<str>, Value<'static>)>> {
-            let entries = entries(row)?.map(|entry| {
-                let (name, value) = entry?;
-                let value = from_python(&value).map_err(|error| error.in_column(&name))?;
-                let shared = names.get(&*name).cloned().unwrap_or_else(|| Arc::from(&*name));
-                names.insert(shared.clone());
-                Ok((shared, value.into_owned()))
-            });
-            entries.collect()
-        };
-        let rows =
-            rows.iter().enumerate().map(|(at, row)| read(row).map_err(|error| error.at_row(at)));
-        raising(py, || Ok(Self(Dataset::from_input(RowsInput::new(rows.collect::<Result<_>>()?)))))
+        raising(py, || Ok(Self(Dataset::from_input(RowsInput::new(plain_rows(&rows)?)))))
     }
+}
+
+type Row = Vec<(Arc<str>, Value<'static>)>;
+
+/// Rows of plain values, in which a key that ever holds dicts gives way to their dotted names.
+fn plain_rows(rows: &[Bound<'_, PyAny>]) -> Result<Vec<Row>> {
+    let mut nested = foldhash::HashMap::<String, Names>::default();
+    for_each_entry(rows, |_, name, value| match holds_dicts(value) {
+        true => nested.entry(name.to_owned()).or_default().add(name, value, 0),
+        false => Ok(()),
+    })?;
+    let mut columns = foldhash::HashMap::<String, Vec<Arc<str>>>::default();
+    for (name, names) in nested {
+        columns.insert(name, names.columns().map(Arc::from).collect());
+    }
+    let mut plain = vec![Row::new(); rows.len()];
+    for_each_entry(rows, |row, name, value| {
+        let Some(own) = columns.get(name) else {
+            plain[row].push((name.into(), from_python(value)?.into_owned()));
+            columns.insert(name.to_owned(), vec![name.into()]);
+            return Ok(());
+        };
+        let is_nested = own.first().is_none_or(|column| column.len() > name.len());
+        if is_nested && !(value.is_none() || value.is_instance_of::<PyList>() || holds_dicts(value))
+        {
+            bail!(Data, "expected a dict, as in other rows, found {}", value.get_type());
+        }
+        own.iter().try_for_each(|column| {
+            let found = match column.get(name.len() + 1..) {
+                Some(path) => find(value, path, false)?,
+                None => Some(value.clone()),
+            };
+            let found =
+                found.map(|value| from_python(&value).map(Value::into_owned)).transpose()?;
+            plain[row].push((column.clone(), found.unwrap_or_default()));
+            Ok(())
+        })
+    })?;
+    Ok(plain)
+}
+
+fn for_each_entry<'py>(
+    rows: &[Bound<'py, PyAny>],
+    mut visit: impl FnMut(usize, &str, &Bound<'py, PyAny>) -> Result<()>,
+) -> Result<()> {
+    rows.iter().enumerate().try_for_each(|(at, row)| {
+        let visit = |entry: Result<(PyBackedStr, _)>| {
+            let (name, value) = entry?;
+            visit(at, &name, &value).map_err(|error| error.in_column(&name))
+        };
+        entries(row).and_then(|mut all| all.try_for_each(visit)).map_err(|error| error.at_row(at))
+    })
 }
 
 /// The names and values of a row, which is a dict or another mapping.

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use arrow_array::RecordBatchReader;
 use arrow_schema::{ArrowError, SchemaRef};
-use fullpass_core::{Explanation, FittedTransform, Result, RowTransformer, error};
+use fullpass_core::{Explanation, Field, FittedTransform, Result, RowTransformer, error};
 use fullpass_engine::{BatchStream, Dataset, Destination, Split, transform_batch};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
@@ -15,6 +15,7 @@ use pyo3_arrow::{PyRecordBatch, PyRecordBatchReader, PyTable};
 use crate::data::{PyData, entries};
 use crate::engine::{Resources, detached};
 use crate::error::raising;
+use crate::nested::with_dotted;
 use crate::tracer::Tracer;
 use crate::value::{from_python, to_python};
 
@@ -26,6 +27,8 @@ const SMALL_BATCH: usize = 8192;
 pub struct PyFitted {
     transform: FittedTransform,
     output_names: Vec<Py<PyString>>,
+    /// The inputs that a row may give within a dict.
+    dotted: Vec<Field>,
     /// One for each thread that has been serving a row at the same time as another.
     idle: Mutex<Vec<RowTransformer>>,
 }
@@ -34,14 +37,23 @@ impl PyFitted {
     pub fn new(py: Python<'_>, transform: FittedTransform) -> Self {
         let names =
             transform.outputs().iter().map(|o| PyString::intern(py, &o.field.name).unbind());
-        Self { output_names: names.collect(), transform, idle: Mutex::default() }
+        let dotted = transform.inputs().iter().filter(|input| input.name.contains('.'));
+        Self {
+            output_names: names.collect(),
+            dotted: dotted.cloned().collect(),
+            transform,
+            idle: Mutex::default(),
+        }
     }
 
     fn serve<'py>(&self, row: &Bound<'py, PyAny>) -> Result<PyResult<Bound<'py, PyDict>>> {
         let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
         let server = idle().pop();
         let mut server = server.unwrap_or_else(|| self.transform.row_transformer());
-        server.read(entries(row)?, |value, push| push(&from_python(&value)?))?;
+        let flat = (!self.dotted.is_empty()).then(|| with_dotted(row, &self.dotted)).transpose()?;
+        server.read(entries(flat.as_ref().unwrap_or(row))?, |value, push| {
+            push(&from_python(&value)?)
+        })?;
         let answer = PyDict::new(row.py());
         let filled = (self.output_names.iter().zip(server.run()?))
             .try_for_each(|(name, (_, value))| answer.set_item(name, to_python(row.py(), &value)?));

@@ -1,6 +1,7 @@
 //! The extension module `fullpass._native`. It converts and nothing else; `_native.pyi` beside the
 //! Python package describes it.
 
+mod arrays;
 mod data;
 mod datetime;
 mod engine;
@@ -9,6 +10,7 @@ mod expr;
 mod fitted;
 mod functions;
 mod job;
+mod nested;
 mod pipeline;
 mod tracer;
 mod value;
@@ -20,6 +22,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[pymodule]
 mod _native {
+    #[pymodule_export]
+    use crate::arrays::table_of_arrays;
     #[pymodule_export]
     use crate::data::{PyData, PySchema};
     #[pymodule_export]

@@ -10,7 +10,7 @@ use pyo3::{IntoPyObjectExt, intern};
 use crate::datetime;
 
 /// Deeper than any real tensor, and shallow enough for the stack when a list holds itself.
-const MAX_NESTING: usize = 32;
+pub const MAX_NESTING: usize = 32;
 
 /// Reads a number, string, `None`, NumPy value, or nested sequence of them. A string is borrowed.
 #[inline]
@@ -54,6 +54,8 @@ fn read_container(object: &Bound<'_, PyAny>, depth: usize) -> Result<Value<'stat
         Ok(Value::Bytes(bytes.to_vec().into()))
     } else if let Some(time) = datetime::from_python(object) {
         time
+    } else if let Some(number) = decimal(object) {
+        Ok(number)
     } else if object.hasattr(intern!(object.py(), "tolist")).unwrap_or(false) {
         owned(datetime::numpy_to_list(object))
     } else {
@@ -63,6 +65,13 @@ fn read_container(object: &Bound<'_, PyAny>, depth: usize) -> Result<Value<'stat
             object.get_type()
         )
     }
+}
+
+/// A `decimal.Decimal`, as a column of them is read from Parquet.
+fn decimal(object: &Bound<'_, PyAny>) -> Option<Value<'static>> {
+    object.getattr(intern!(object.py(), "as_tuple")).ok()?;
+    let text = object.to_string();
+    text.parse().map(Value::Int).ok().or_else(|| text.parse().map(Value::Float).ok())
 }
 
 /// The Python form of a plain value.

@@ -6,22 +6,35 @@
 use arrow_array::{Array, ArrayRef, RecordBatch};
 use fullpass_core::{Axis, Batch, Dim, Field, Result, Shape, Tensor, Type, error};
 
+use super::columns::{Column, Columns};
 use super::convert::convert;
 use super::elements::{look_up, read_elements};
-use super::find_columns;
 use super::lists::{Lists, item_field};
 use super::selection::Selection;
 
+/// The consecutive arrays that one column has in one piece, decoded as they are asked for.
+pub type Chunks<'a> = Box<dyn Iterator<Item = Result<ArrayRef>> + 'a>;
+
 /// Reads the columns `fields` of one record batch, in that order and as those types.
 pub fn decode_batch(batch: &RecordBatch, fields: &[Field]) -> Result<Batch> {
-    let positions = find_columns(batch.schema_ref(), fields)?;
-    let columns = (fields.iter().zip(positions))
-        .map(|(field, position)| decode_column([Ok(batch.column(position).clone())], field));
-    Ok(Batch { rows: batch.num_rows(), columns: columns.collect::<Result<_>>()? })
+    let all = Columns::of(batch.schema_ref());
+    let found = all.find(fields)?.into_iter().map(|position| &all[position]);
+    let decode = |(column, field): (&Column, _)| {
+        decode_column([column.within(batch.column(column.root))], field)
+    };
+    let columns = found.zip(fields).map(decode).collect::<Result<_>>()?;
+    Ok(Batch { rows: batch.num_rows(), columns })
+}
+
+/// Reads `rows` rows, given the chunks of each of `fields`.
+pub fn decode_columns(rows: usize, chunks: Vec<Chunks<'_>>, fields: &[Field]) -> Result<Batch> {
+    let columns =
+        chunks.into_iter().zip(fields).map(|(chunks, field)| decode_column(chunks, field));
+    Ok(Batch { rows, columns: columns.collect::<Result<_>>()? })
 }
 
 /// Reads consecutive `chunks` of one column into one tensor.
-pub fn decode_column(
+fn decode_column(
     chunks: impl IntoIterator<Item = Result<ArrayRef>>,
     field: &Field,
 ) -> Result<Tensor> {

@@ -1,9 +1,12 @@
 //! What Arrow's types and arrays show of a column.
 
-use arrow_array::{Array, ArrayRef};
-use arrow_schema::{DataType, Field, Schema};
+use arrow_array::Array;
+use arrow_schema::{DataType, Field};
 use fullpass_core::{DType, Result};
 
+use super::columns::{Column, Columns};
+use super::decimals;
+use super::decode::Chunks;
 use super::elements::look_up;
 use super::lists::{Lists, item_field};
 use super::selection::Selection;
@@ -31,34 +34,35 @@ pub fn element_type(data_type: &DataType) -> Option<DType> {
         DataType::Dictionary(_, values) if !matches!(**values, DataType::Dictionary(..)) => {
             element_type(values)?
         }
-        _ => return None,
+        other => decimals::dtype(decimals::scale(other)?, None),
     })
 }
 
 /// Says why a column of this type cannot be read.
 pub fn why_unsupported(data_type: &DataType) -> String {
-    let name = match data_type {
-        DataType::Struct(_) => "Struct".to_owned(),
-        DataType::Map(..) => "Map".to_owned(),
-        other => other.to_string(),
-    };
-    format!("it holds values of type {name}, not booleans, integers, floats, dates or text")
+    format!("it holds values of type {data_type}, not booleans, numbers, dates or text")
 }
 
-/// What a schema alone says of `rows` rows. Only what it guarantees is counted as present.
-pub fn survey_schema(schema: &Schema, rows: u64) -> Survey {
-    let column = |field: &Field| ColumnSurvey {
-        present: if field.is_nullable() { 0 } else { rows },
-        ..describe(field)
-    };
-    Survey { rows, is_guess: false, columns: schema.fields().iter().map(|f| column(f)).collect() }
+impl Columns {
+    /// What their types alone say of `rows` rows. Only what they guarantee is counted as present.
+    pub fn survey(&self, rows: u64) -> Survey {
+        let column = |Column { field, .. }: &Column| ColumnSurvey {
+            present: if field.is_nullable() { 0 } else { rows },
+            ..describe(field)
+        };
+        Survey { rows, is_guess: false, columns: self.iter().map(column).collect() }
+    }
+}
+
+/// Surveys `rows` rows, given the chunks of each of `columns`.
+pub fn survey_columns(rows: usize, chunks: Vec<Chunks<'_>>, columns: &[Column]) -> Result<Survey> {
+    let columns = chunks.into_iter().zip(columns);
+    let columns = columns.map(|(chunks, column)| survey_column(chunks, &column.field));
+    Ok(Survey { rows: rows as u64, is_guess: false, columns: columns.collect::<Result<_>>()? })
 }
 
 /// Counts the values, and measures the lists, in `chunks` of the column `field`.
-pub fn survey_column(
-    chunks: impl IntoIterator<Item = Result<ArrayRef>>,
-    field: &Field,
-) -> Result<ColumnSurvey> {
+fn survey_column(chunks: Chunks<'_>, field: &Field) -> Result<ColumnSurvey> {
     let mut column = describe(field);
     for chunk in chunks {
         let array = chunk.map_err(|error| error.in_column(field.name()))?;

@@ -14,7 +14,7 @@ use fullpass_core::{DType, Result, Strings, Tensor, Values, bail, error};
 use super::describe::{element_type, why_unsupported};
 use super::lists::item_field;
 use super::selection::{Run, Selection};
-use super::timestamps;
+use super::{decimals, timestamps};
 
 /// Fills the values and nulls of `tensor`, whose shape is complete, and gives their type.
 pub fn read_elements(
@@ -44,6 +44,12 @@ pub fn read_elements(
         tensor.values = placeholders(wanted, selection.len());
         return Ok(wanted);
     };
+
+    if let Some(scale) = decimals::scale(array.data_type()) {
+        let found = decimals::dtype(scale, Some(wanted));
+        tensor.values = decimals::read(tensor, &array, &selection, found)?;
+        return Ok(found);
+    }
 
     tensor.values = match array.data_type() {
         DataType::Boolean => {

@@ -1,11 +1,12 @@
 //! One view of Arrow's five kinds of list.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
 use arrow_buffer::{NullBuffer, OffsetBuffer, ScalarBuffer};
-use arrow_schema::{DataType, FieldRef};
+use arrow_schema::{DataType, Field, FieldRef};
 
 /// The field that describes the items, if `data_type` is a list.
 pub fn item_field(data_type: &DataType) -> Option<&FieldRef> {
@@ -16,6 +17,18 @@ pub fn item_field(data_type: &DataType) -> Option<&FieldRef> {
         | DataType::LargeListView(item)
         | DataType::FixedSizeList(item, _) => Some(item),
         _ => None,
+    }
+}
+
+/// Lists of the same kind as `lists`, which may be a map, of another type of item.
+pub fn with_items(lists: &DataType, items: DataType) -> DataType {
+    let item = Arc::new(Field::new_list_field(items, true));
+    match lists {
+        DataType::LargeList(_) => DataType::LargeList(item),
+        DataType::ListView(_) => DataType::ListView(item),
+        DataType::LargeListView(_) => DataType::LargeListView(item),
+        DataType::FixedSizeList(_, size) => DataType::FixedSizeList(item, *size),
+        _ => DataType::List(item),
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod columns;
 mod convert;
+mod decimals;
 mod decode;
 mod describe;
 mod elements;
@@ -13,10 +14,10 @@ mod table;
 pub(crate) mod testing;
 mod timestamps;
 
-pub(crate) use columns::find_columns;
+pub(crate) use columns::{Column, Columns};
 pub use decode::decode_batch;
-pub(crate) use decode::decode_column;
-pub(crate) use describe::{survey_column, survey_schema};
+pub(crate) use decode::{Chunks, decode_columns};
+pub(crate) use describe::survey_columns;
 pub(crate) use encode::to_array;
 pub use encode::{arrow_schema, to_record_batch};
 pub(crate) use lists::item_field;

@@ -10,7 +10,7 @@ use fullpass_core::{Batch, Field, Result};
 
 use super::lists::{Lists, item_field};
 use super::selection::{Run, Selection};
-use super::{decode_column, find_columns, survey_column, survey_schema};
+use super::{Chunks, Column, Columns, decode_columns, survey_columns};
 use crate::{Input, Piece, Pieces, Survey};
 
 const PIECE_ROWS: usize = 1 << 16;
@@ -20,7 +20,7 @@ const PIECE_BYTES: usize = 32 << 20;
 pub struct TableInput(Arc<Table>);
 
 struct Table {
-    schema: SchemaRef,
+    columns: Columns,
     batches: Vec<RecordBatch>,
     /// The row at which each batch starts, then the number of rows.
     starts: Vec<usize>,
@@ -39,7 +39,7 @@ impl TableInput {
         let arrays = batches.iter().flat_map(RecordBatch::columns);
         let bytes: usize = arrays.map(|array| weigh(array, 0..array.len())).sum();
         let row_bytes = bytes.div_ceil(rows.max(1)).max(1);
-        Self(Arc::new(Table { schema, batches, starts, row_bytes }))
+        Self(Arc::new(Table { columns: Columns::of(&schema), batches, starts, row_bytes }))
     }
 
     fn pieces<T: 'static>(
@@ -63,14 +63,14 @@ impl Table {
     }
 
     /// The parts of one column that hold `rows`.
-    fn chunks(&self, column: usize, rows: &Range<usize>) -> impl Iterator<Item = Result<ArrayRef>> {
+    fn chunks<'a>(&'a self, column: &'a Column, rows: &'a Range<usize>) -> Chunks<'a> {
         let first = self.starts.partition_point(|&start| start <= rows.start) - 1;
         let batches = self.batches[first..].iter().zip(&self.starts[first..]);
-        batches.take_while(|(_, start)| **start < rows.end).map(move |(batch, start)| {
+        Box::new(batches.take_while(|(_, start)| **start < rows.end).map(move |(batch, start)| {
             let from = rows.start.saturating_sub(*start);
             let to = batch.num_rows().min(rows.end - start);
-            Ok(batch.column(column).slice(from, to - from))
-        })
+            column.within(&batch.column(column.root).slice(from, to - from))
+        }))
     }
 }
 
@@ -84,25 +84,22 @@ impl Input for TableInput {
     }
 
     fn read(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
-        let positions = find_columns(&self.0.schema, &fields)?;
+        let positions = self.0.columns.find(&fields)?;
         Ok(self.pieces(move |table, rows| {
-            let columns = (fields.iter().zip(&positions))
-                .map(|(field, &position)| decode_column(table.chunks(position, &rows), field));
-            Ok(Batch { rows: rows.len(), columns: columns.collect::<Result<_>>()? })
+            let chunks = positions.iter().map(|&at| table.chunks(&table.columns[at], &rows));
+            decode_columns(rows.len(), chunks.collect(), &fields)
         }))
     }
 
     fn survey(&self) -> Result<Pieces<Survey>> {
         Ok(self.pieces(|table, rows| {
-            let columns = (table.schema.fields().iter().enumerate())
-                .map(|(position, field)| survey_column(table.chunks(position, &rows), field));
-            let columns = columns.collect::<Result<_>>()?;
-            Ok(Survey { rows: rows.len() as u64, is_guess: false, columns })
+            let chunks = table.columns.iter().map(|column| table.chunks(column, &rows));
+            survey_columns(rows.len(), chunks.collect(), &table.columns)
         }))
     }
 
     fn sample(&self) -> Result<Survey> {
-        Ok(survey_schema(&self.0.schema, self.0.rows() as u64))
+        Ok(self.0.columns.survey(self.0.rows() as u64))
     }
 }
 
@@ -122,6 +119,14 @@ fn weigh(array: &ArrayRef, items: Range<usize>) -> usize {
         DataType::Utf8View => lengths(&array.as_string_view().views()[items]),
         DataType::BinaryView => lengths(&array.as_binary_view().views()[items]),
         DataType::FixedSizeBinary(size) => items.len() * *size as usize,
+        DataType::Struct(_) => {
+            array.as_struct().columns().iter().map(|field| weigh(field, items.clone())).sum()
+        }
+        DataType::Map(..) => {
+            let (map, ends) = (array.as_map(), array.as_map().value_offsets());
+            let entries = ends[items.start] as usize..ends[items.end] as usize;
+            weigh(map.keys(), entries.clone()) + weigh(map.values(), entries)
+        }
         data_type if item_field(data_type).is_some() => {
             let (lists, mut inner) = (Lists::new(array.clone()), Selection::default());
             let is_valid = |&list: &usize| lists.nulls.as_ref().is_none_or(|n| n.is_valid(list));

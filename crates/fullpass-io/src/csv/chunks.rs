@@ -4,11 +4,12 @@ use fullpass_core::{Error, Result, error, quoted};
 
 use super::dialect::Dialect;
 use super::scan::Scanner;
+use crate::ReadOptions;
 use crate::byte_stream::{ByteStream, read_error};
 use crate::storage::Location;
 
 /// The text of a file, decompressed if need be, from a record's start onwards.
-pub(super) struct Text {
+pub(crate) struct Text {
     stream: ByteStream,
     /// What has been read but not yet taken.
     pub pending: Vec<u8>,
@@ -19,15 +20,35 @@ pub(super) struct Text {
 }
 
 /// Some whole records.
-pub(super) struct Chunk {
+pub(crate) struct Chunk {
     pub text: Vec<u8>,
     /// The bytes of the file that were read since the chunk before.
     pub size: u64,
     pub is_last: bool,
 }
 
+/// What finds the end of the last record that is sure to be whole, in a text that goes on.
+pub(crate) trait Edges: Copy + Send {
+    fn last(self, text: &[u8]) -> Option<usize>;
+}
+
+impl Edges for Dialect {
+    fn last(self, text: &[u8]) -> Option<usize> {
+        last_edge(text, self)
+    }
+}
+
+/// The edges of another format.
+pub(crate) type LastEdge = fn(&[u8]) -> Option<usize>;
+
+impl Edges for LastEdge {
+    fn last(self, text: &[u8]) -> Option<usize> {
+        self(text)
+    }
+}
+
 impl Text {
-    pub fn open(location: &Location) -> Result<Self> {
+    pub fn open(location: &Location, _options: &ReadOptions) -> Result<Self> {
         Ok(Self {
             stream: ByteStream::open(location)?,
             pending: Vec::new(),
@@ -48,13 +69,13 @@ impl Text {
     }
 
     /// Takes the records that end within `length` bytes, or within more if the first does not.
-    pub fn take_chunk(&mut self, mut length: usize, dialect: Dialect) -> Result<Chunk> {
+    pub fn take_chunk(&mut self, mut length: usize, edges: impl Edges) -> Result<Chunk> {
         let (edge, is_last) = loop {
             self.fill(length)?;
             if self.is_complete && self.pending.len() <= length {
                 break (self.pending.len(), true);
             }
-            match last_edge(&self.pending[..length], dialect) {
+            match edges.last(&self.pending[..length]) {
                 Some(edge) => break (edge, false),
                 None if length < self.max_record_bytes => {
                     length = self.max_record_bytes.min(length * 2)
@@ -71,11 +92,11 @@ impl Text {
     pub fn chunks(
         mut self,
         length: usize,
-        dialect: Dialect,
+        edges: impl Edges,
     ) -> impl Iterator<Item = Result<Chunk>> + Send {
         let mut has_more = true;
         std::iter::from_fn(move || {
-            let chunk = has_more.then(|| self.take_chunk(length, dialect))?;
+            let chunk = has_more.then(|| self.take_chunk(length, edges))?;
             has_more = chunk.as_ref().is_ok_and(|chunk| !chunk.is_last);
             Some(chunk)
         })

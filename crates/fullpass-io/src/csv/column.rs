@@ -3,13 +3,14 @@
 use std::ops::Range;
 
 use fullpass_core::{
-    Axis, DType, Dim, Element, Mask, Result, Shape, Storage, Strings, Tensor, Type, Values, bail,
-    error, quoted,
+    Axis, DType, Element, Mask, Result, Shape, Storage, Strings, Tensor, Type, Values, error,
+    quoted,
 };
 
 use super::cell::{self, Cell};
 use super::dialect::Dialect;
 use super::digits::{self, Float};
+use super::lists;
 use super::records::Records;
 use crate::survey::widen_dtype;
 
@@ -22,14 +23,6 @@ pub(super) enum Typing {
     Guessed,
 }
 
-/// Refuses a type that needs more than one value from a record.
-pub(super) fn check_type(ty: &Type) -> Result<()> {
-    if ty.dims != [Dim::Ragged] && ty.values_per_row() != Some(1) {
-        bail!(Schema, "a CSV field holds one value, so it cannot be read as {ty}");
-    }
-    Ok(())
-}
-
 /// One column being read. Until it is finished, it has one element for each record.
 pub(super) struct Column<'a> {
     ty: &'a Type,
@@ -40,18 +33,27 @@ pub(super) struct Column<'a> {
     offsets: Vec<usize>,
     bytes: Vec<u8>,
     missing: Vec<bool>,
+    /// Whether the fields are lists in JSON, once that is known.
+    is_json: Option<bool>,
 }
 
 impl<'a> Column<'a> {
     pub fn new(ty: &'a Type, typing: Typing, position: usize) -> Self {
         let values = Values::new(ty.dtype.storage());
-        Self { ty, typing, position, values, offsets: vec![0], bytes: vec![], missing: vec![] }
+        let (offsets, bytes, missing) = (vec![0], vec![], vec![]);
+        Self { ty, typing, position, values, offsets, bytes, missing, is_json: None }
     }
 
     /// Appends this column of the current block of `records`.
     pub fn append(&mut self, records: &Records<'_>) -> Result<()> {
         reserve_for_chunk(&mut self.missing, records.rows(), records);
         self.missing.resize(records.first_row + records.rows(), false);
+        self.is_json = self.is_json.or_else(|| lists::holds_json(self.ty, records, self.position));
+        if self.is_json == Some(true) {
+            self.offsets.resize(records.first_row + 1, self.bytes.len());
+            self.append_text(records);
+            return Ok(());
+        }
         match self.ty.dtype.storage() {
             Storage::Bool => self.append_parsed(records, |_, _| None, |cell| cell.flag()),
             Storage::Int if self.ty.dtype == DType::Timestamp => self.append_parsed(
@@ -139,7 +141,10 @@ impl<'a> Column<'a> {
 
     /// Checks the elements and gives them the shape of their type.
     pub fn finish(self) -> Result<Tensor> {
-        let Self { ty, mut values, offsets, bytes, missing, .. } = self;
+        let Self { ty, mut values, offsets, bytes, missing, is_json, .. } = self;
+        if is_json == Some(true) || missing.is_empty() {
+            return lists::from_json(ty, &Strings::from_parts(offsets, bytes), &missing);
+        }
         if ty.dtype.is_text() {
             let strings = Strings::from_parts(offsets, bytes);
             if ty.dtype == DType::String {

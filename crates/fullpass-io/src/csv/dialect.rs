@@ -1,5 +1,7 @@
 //! How one file spells its fields.
 
+use super::formula::unguarded;
+
 /// The conventions of one file, found from its first records.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Dialect {
@@ -42,7 +44,7 @@ impl Dialect {
     #[inline]
     pub fn append_text(self, field: &[u8], out: &mut Vec<u8>) -> bool {
         let field = self.unspaced(field);
-        let Some(mut rest) = inside_quotes(field) else {
+        let Some(mut rest) = inside_quotes(field).map(unguarded) else {
             out.extend_from_slice(field);
             return !field.is_empty();
         };

@@ -8,8 +8,11 @@ mod chunks;
 mod column;
 mod dialect;
 mod digits;
+mod encoder;
+mod formula;
 mod header;
 mod infer;
+mod lists;
 mod records;
 mod scan;
 mod table;
@@ -20,8 +23,9 @@ use std::sync::Arc;
 
 use fullpass_core::{Batch, Field, Result};
 
-use self::chunks::{Chunk, Text};
+pub(crate) use self::chunks::{Chunk, LastEdge, Text};
 use self::column::{Column, Typing};
+pub use self::encoder::CsvEncoder;
 use self::header::Header;
 use self::records::Records;
 use crate::storage::Location;
@@ -52,7 +56,7 @@ impl CsvInput {
 
     /// The header, and the text after it.
     fn open(&self) -> Result<(Header, Text)> {
-        let mut text = Text::open(&self.location)?;
+        let mut text = Text::open(&self.location, &self.options)?;
         text.fill(HEAD_BYTES)?;
         let header = Header::find(&text.pending, text.is_complete, &self.options)?;
         text.pending.drain(..header.length);
@@ -60,9 +64,6 @@ impl CsvInput {
     }
 
     fn read_as(&self, fields: Arc<[Field]>, typing: Typing) -> Result<Pieces<Batch>> {
-        for field in fields.iter() {
-            column::check_type(&field.ty).map_err(|error| error.in_column(&field.name))?;
-        }
         let (header, text) = self.open()?;
         let positions = header.positions(fields.iter().map(|field| field.name.as_str()))?;
         let chunks = text.chunks(self.piece_bytes, header.dialect);

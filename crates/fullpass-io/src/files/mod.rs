@@ -1,8 +1,12 @@
 //! From what a user types to files, and from a file to its reader.
 
+mod completed;
 mod objects;
 mod open;
+mod partitions;
 mod resolve;
+mod table;
 
 pub use open::open;
 pub use resolve::{EXAMPLES_FOLDER, resolve};
+pub use table::open_all;

@@ -5,18 +5,20 @@ use std::sync::Arc;
 use fullpass_core::{Result, bail};
 
 use crate::byte_stream::{ByteStream, read_error};
+use crate::ipc::{FILE_MARK, STREAM_MARK};
+use crate::raw::{Framing, RawInput};
 use crate::storage::Location;
 use crate::{
-    CsvInput, Input, ParquetInput, ReadOptions, RowsInput, TfRecordInput, looks_like_tfrecord,
+    ArrowInput, CsvInput, Input, JsonInput, ParquetInput, ReadOptions, RowsInput, TfRecordInput,
+    looks_like_tfrecord,
 };
 
 const HEAD_BYTES: usize = 4096;
 
 /// Formats that are not read, by how their files begin.
-const SIGNATURES: [(&[u8], &str); 16] = [
+const SIGNATURES: [(&[u8], &str); 15] = [
     (b"Obj\x01", "an Avro file"),
-    (b"ARROW1\0\0", "an Arrow IPC (Feather) file"),
-    (b"\xff\xff\xff\xff", "an Arrow IPC stream"),
+    (b"FEA1\0", "in the first version of Feather"),
     (b"PK\x03\x04", "a zip archive or an Excel workbook"),
     (b"\xd0\xcf\x11\xe0", "an Excel workbook"),
     (b"\xfd7zXZ\0", "compressed with xz"),
@@ -35,7 +37,11 @@ const SIGNATURES: [(&[u8], &str); 16] = [
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Format {
     Csv,
+    Json,
     Parquet,
+    Arrow {
+        is_stream: bool,
+    },
     TfRecord,
     /// No bytes, and so no rows.
     Empty,
@@ -45,7 +51,13 @@ enum Format {
 pub fn open(path: impl Into<Location>, options: &ReadOptions) -> Result<Arc<dyn Input>> {
     let path = &path.into();
     let input = || -> Result<Arc<dyn Input>> {
-        Ok(match detect(path)? {
+        let format = detect(path)?;
+        if let Some(column) = options.raw_records.as_ref().filter(|_| format != Format::Empty) {
+            return Ok(Arc::new(RawInput::new(path, options, framing(path, format)?, column)?));
+        }
+        Ok(match format {
+            Format::Json => Arc::new(JsonInput::new(path, options)?),
+            Format::Arrow { is_stream } => Arc::new(ArrowInput::new(path, is_stream)?),
             Format::Csv => Arc::new(CsvInput::new(path, options)?),
             Format::Parquet => Arc::new(ParquetInput::new(path)?),
             Format::TfRecord => Arc::new(TfRecordInput::new(path)?),
@@ -55,9 +67,19 @@ pub fn open(path: impl Into<Location>, options: &ReadOptions) -> Result<Arc<dyn 
     input().map_err(|error| error.in_file(path))
 }
 
+fn framing(path: &Location, format: Format) -> Result<Framing> {
+    Ok(match format {
+        Format::TfRecord => Framing::TfRecord,
+        Format::Parquet | Format::Arrow { .. } => {
+            bail!(Usage, "a file of columns has no raw records; use its column of bytes as it is")
+        }
+        _ => Framing::Lines { has_header: format_named(path) == Some(Format::Csv) },
+    })
+}
+
 fn detect(path: &Location) -> Result<Format> {
     let mut stream = ByteStream::open(path)?;
-    let (is_gzip, mut head) = (stream.is_compressed(), Vec::new());
+    let (is_compressed, mut head) = (stream.is_compressed(), Vec::new());
     // Damage after a good TFRecord header is for the reader to report, which can name the record.
     if let Err(cause) = stream.append(HEAD_BYTES, &mut head)
         && !looks_like_tfrecord(&head)
@@ -69,21 +91,27 @@ fn detect(path: &Location) -> Result<Format> {
     let is_parquet = matches!(head[..], [b'P', b'A', b'R', b'1', next, ..] if is_thrift(next));
     Ok(match named {
         _ if looks_like_tfrecord(&head) => Format::TfRecord,
-        _ if is_parquet && is_gzip => bail!(Data, "this is a gzipped Parquet file; gunzip it"),
+        _ if is_compressed && (is_parquet || head.starts_with(FILE_MARK)) => {
+            bail!(Data, "this Parquet or Arrow file is compressed as a whole; decompress it")
+        }
         _ if is_parquet => Format::Parquet,
+        _ if head.starts_with(FILE_MARK) => Format::Arrow { is_stream: false },
+        _ if head.starts_with(STREAM_MARK) => Format::Arrow { is_stream: true },
+        _ if starts_as_json(&head) => Format::Json,
         Some(Format::TfRecord) if head.is_empty() => Format::TfRecord,
         _ if head.is_empty() => Format::Empty,
         _ if let Some(what) = foreign_format(&head) => {
             bail!(Data, "this file is {what}; convert it to {READABLE}")
         }
         Some(Format::Parquet) => bail!(Data, "this Parquet file is damaged: it has no header"),
+        Some(Format::Arrow { .. }) => bail!(Data, "this Arrow file is damaged: it has no header"),
         Some(format) => format,
         None if !head.contains(&0) => Format::Csv,
         None => bail!(Data, "this file is damaged, or is not {READABLE}"),
     })
 }
 
-const READABLE: &str = "Parquet, TFRecord or UTF-8 CSV (the last two may be gzipped)";
+const READABLE: &str = "Parquet, Arrow, TFRecord, CSV or JSON Lines";
 
 /// Whether `byte` starts a page header or a footer, rather than going on with a CSV's `PAR1`.
 fn is_thrift(byte: u8) -> bool {
@@ -96,18 +124,25 @@ fn format_named(path: &Location) -> Option<Format> {
     name.split_once('.')?.1.rsplit('.').find_map(|extension| match extension.split('-').next()? {
         "tfrecord" | "tfrecords" | "tfrec" | "tfr" => Some(Format::TfRecord),
         "parquet" | "parq" | "pq" => Some(Format::Parquet),
+        "arrow" | "arrows" | "feather" => Some(Format::Arrow { is_stream: false }),
+        "json" | "jsonl" | "ndjson" => Some(Format::Json),
         "csv" | "tsv" => Some(Format::Csv),
         _ => None,
     })
 }
 
-fn foreign_format(head: &[u8]) -> Option<&'static str> {
+/// A CSV header may start with a bracket too, but hardly with these pairs.
+fn starts_as_json(head: &[u8]) -> bool {
     let text = head.strip_prefix(b"\xef\xbb\xbf").unwrap_or(head);
     let mut marks = text.iter().filter(|byte| !byte.is_ascii_whitespace());
-    match (marks.next(), marks.next()) {
-        (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b'[' | b']' | b'"')) => {
-            Some("JSON")
-        }
+    matches!(
+        (marks.next(), marks.next()),
+        (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{' | b'[' | b']' | b'"'))
+    )
+}
+
+fn foreign_format(head: &[u8]) -> Option<&'static str> {
+    match head {
         _ if head.starts_with(b"ORC") && head.contains(&0) => Some("an ORC file"),
         _ if head.starts_with(b"PARE") && head.contains(&0) => Some("encrypted"),
         _ if head.get(257..262) == Some(b"ustar") && head.contains(&0) => Some("a tar archive"),
@@ -153,6 +188,8 @@ mod tests {
             ("a", b"PAR1,PAR2\n", Format::Csv),
             ("parquet.parquet.csv", b"[id],{x}\n", Format::Csv),
             ("a.gz", &gzip(b"a,b\n"), Format::Csv),
+            ("a.csv", b" {\"a\": 1}\n", Format::Json),
+            ("a.gz", &gzip(b"[\n{}]"), Format::Json),
             ("a.parquet", b"", Format::Empty),
         ] {
             assert_eq!(with_file(name, bytes, detect).unwrap(), format, "{name}");
@@ -162,15 +199,13 @@ mod tests {
     #[test]
     fn says_what_it_will_not_read() {
         for (name, bytes, part) in [
-            ("a.csv", &b" {\"a\": 1}\n"[..], "is JSON"),
-            ("a.gz", &gzip(b"[\n{}]"), "is JSON"),
-            ("a.xlsx", b"PK\x03\x04", "Excel"),
+            ("a.xlsx", &b"PK\x03\x04"[..], "Excel"),
             ("a.tfrecord.zst", b"\x28\xb5\x2f\xfd", "zstd"),
-            ("a.gz", &gzip(b"PAR1\x15"), "gzipped Parquet"),
+            ("a.gz", &gzip(b"PAR1\x15"), "compressed as a whole"),
             ("a.gz", &gzip(b"a,b\n")[..12], "gzip stream is damaged"),
             ("a.parquet", b"PAQ1\x15", "Parquet file is damaged"),
             ("a", b"PAR1\x15\0", "Parquet file, which may be damaged"),
-            ("a", b"\x01\0\x02", "is not Parquet, TFRecord or"),
+            ("a", b"\x01\0\x02", "is not Parquet, Arrow"),
         ] {
             let error = with_file(name, bytes, |path| open(path).err().unwrap());
             assert!(error.message().contains(part), "{error}");

@@ -4,14 +4,15 @@
 //! threads, at a cost that does not grow with their number, and each row group's text arrives in
 //! the form it was stored in. Its buffers are then moved into tensors, not copied.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::ArrayRef;
-use arrow_schema::{DataType, Field, Fields};
+use arrow_schema::{DataType, Field, FieldRef, Fields, TimeUnit};
 use fullpass_core::Result;
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, RowGroups};
 use parquet::arrow::{ProjectionMask, parquet_to_arrow_field_levels};
-use parquet::basic::Encoding;
+use parquet::basic::{Encoding, Type as Physical};
 use parquet::column::page::{PageIterator, PageReader};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, RowGroupMetaData};
@@ -19,37 +20,56 @@ use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::{SchemaDescriptor, Type};
 
 use super::file::{SharedFile, damaged, decoding};
-use crate::arrow::item_field;
+use crate::arrow::{self, item_field};
 
-/// A top-level column of a file.
+/// One leaf of a file's schema.
 pub struct Column {
-    field: Field,
-    /// A schema of this column alone.
-    schema: SchemaDescriptor,
-    /// The index, among the file's leaves, of this column's first.
+    flat: arrow::Column,
+    /// The top-level field that it lies in, and a schema of that alone.
+    root: FieldRef,
+    schema: Arc<SchemaDescriptor>,
+    /// The index, among the file's leaves, of that field's first.
     first_leaf: usize,
+    /// The leaves of that field to read: its own or, as the library requires, all of a map's.
+    leaves: Range<usize>,
 }
 
 impl Column {
     /// The columns of a file, given what they are to Arrow.
-    pub fn all(schema: &SchemaDescriptor, fields: &Fields) -> Result<Vec<Self>, ParquetError> {
-        let (mut columns, mut first_leaf) = (Vec::new(), 0);
+    pub fn all(
+        schema: &SchemaDescriptor,
+        fields: &Fields,
+        columns: &[arrow::Column],
+    ) -> Result<Vec<Self>, ParquetError> {
+        let (mut all, mut groups) = (Vec::new(), columns.chunk_by(|a, b| a.root == b.root));
         for root in schema.root_schema().get_fields() {
             let alone = Type::group_type_builder("schema").with_fields(vec![root.clone()]);
-            let schema = SchemaDescriptor::new(Arc::new(alone.build()?));
-            let leaves = schema.num_columns();
+            let schema = Arc::new(SchemaDescriptor::new(Arc::new(alone.build()?)));
             // Arrow has no field for a group with nothing in it.
-            if let Some(field) = fields.get(columns.len()).filter(|_| leaves > 0) {
-                columns.push(Self { field: field.as_ref().clone(), schema, first_leaf });
+            if schema.num_columns() == 0 {
+                continue;
             }
-            first_leaf += leaves;
+            let Some(own) = groups.next().filter(|own| own.len() == schema.num_columns()) else {
+                return Err(ParquetError::General(format!("'{}' is malformed", root.name())));
+            };
+            let first_leaf = all.len();
+            for together in own.chunk_by(arrow::Column::shares_map_with) {
+                let start = all.len() - first_leaf;
+                all.extend(together.iter().map(|flat| Self {
+                    flat: flat.clone(),
+                    root: fields[flat.root].clone(),
+                    schema: schema.clone(),
+                    first_leaf,
+                    leaves: start..start + together.len(),
+                }));
+            }
         }
-        Ok(columns)
+        Ok(all)
     }
 
-    /// The chunk of each of its leaves in `group`.
+    /// The chunk in `group` of each leaf that is read.
     pub fn chunks<'a>(&self, group: &'a RowGroupMetaData) -> &'a [ColumnChunkMetaData] {
-        &group.columns()[self.first_leaf..][..self.schema.num_columns()]
+        &group.columns()[self.first_leaf..][self.leaves.clone()]
     }
 
     /// Starts to read row group `group`, `step` rows at a time.
@@ -61,20 +81,20 @@ impl Column {
         step: usize,
     ) -> Result<ColumnReader> {
         let group = metadata.row_group(group);
-        let chunks = self.chunks(group);
-        let hint = Fields::from(vec![cheapest(&self.field, is_coded(&chunks[0]))]);
-        let source = Source { file, metadata, group, chunks };
+        let hint = Fields::from(vec![cheapest(&self.root, self.chunks(group))]);
+        let source = Source { file, metadata, group, chunks: &group.columns()[self.first_leaf..] };
+        let mask = ProjectionMask::leaves(&self.schema, self.leaves.clone());
         let batches = decoding(|| {
-            let levels =
-                parquet_to_arrow_field_levels(&self.schema, ProjectionMask::all(), Some(&hint))?;
+            let levels = parquet_to_arrow_field_levels(&self.schema, mask, Some(&hint))?;
             ParquetRecordBatchReader::try_new_with_row_groups(&levels, &source, step, None)
         })?;
-        Ok(ColumnReader { batches, step, rows_left: source.num_rows() })
+        Ok(ColumnReader { flat: self.flat.clone(), batches, step, rows_left: source.num_rows() })
     }
 }
 
 /// One column of one row group, part read.
 pub struct ColumnReader {
+    flat: arrow::Column,
     batches: ParquetRecordBatchReader,
     step: usize,
     rows_left: usize,
@@ -90,7 +110,7 @@ impl ColumnReader {
             Some(batch)
                 if batch.num_rows() == rows && (self.rows_left > 0 || next()?.is_none()) =>
             {
-                Ok(batch.column(0).clone())
+                self.flat.within(batch.column(0))
             }
             _ => Err(damaged("a row group does not have the number of rows that it declares")),
         }
@@ -107,21 +127,32 @@ fn is_coded(chunk: &ColumnChunkMetaData) -> bool {
     }
 }
 
-/// The form of `field` that takes the least work to decode and to turn into a tensor.
-fn cheapest(field: &Field, is_coded: bool) -> Field {
-    let text = |values| match is_coded {
+/// The form of `field` that takes the least work to decode and to turn into a tensor, given
+/// the chunks that will be read of it.
+fn cheapest(field: &Field, chunks: &[ColumnChunkMetaData]) -> Field {
+    let text = |values| match chunks.iter().all(is_coded) {
         true => DataType::Dictionary(Box::new(DataType::UInt32), Box::new(values)),
         false => values,
     };
     let with_type = |data_type| field.clone().with_data_type(data_type);
     with_type(match field.data_type() {
-        DataType::Dictionary(_, values) => return cheapest(&with_type(*values.clone()), is_coded),
+        DataType::Dictionary(_, values) => return cheapest(&with_type(*values.clone()), chunks),
         DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View => text(DataType::LargeUtf8),
         DataType::Binary | DataType::LargeBinary | DataType::BinaryView => {
             text(DataType::LargeBinary)
         }
+        // In nanoseconds, the years 1 and 9999 that warehouses use as markers would overflow.
+        DataType::Timestamp(..) if chunks.iter().any(|c| c.column_type() == Physical::INT96) => {
+            DataType::Timestamp(TimeUnit::Microsecond, None)
+        }
+        DataType::Struct(fields) => {
+            DataType::Struct(fields.iter().map(|field| cheapest(field, chunks)).collect())
+        }
+        DataType::Map(entries, is_sorted) => {
+            DataType::Map(Arc::new(cheapest(entries, chunks)), *is_sorted)
+        }
         other => match item_field(other) {
-            Some(item) => DataType::LargeList(Arc::new(cheapest(item, is_coded))),
+            Some(item) => DataType::LargeList(Arc::new(cheapest(item, chunks))),
             None => other.clone(),
         },
     })
@@ -132,6 +163,7 @@ struct Source<'a> {
     file: &'a SharedFile,
     metadata: &'a ParquetMetaData,
     group: &'a RowGroupMetaData,
+    /// The chunks from the top-level field's first leaf on.
     chunks: &'a [ColumnChunkMetaData],
 }
 

@@ -3,8 +3,6 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow_array::ArrayRef;
-use arrow_schema::Schema;
 use fullpass_core::{Batch, Field, Result, bail};
 use parquet::arrow::parquet_to_arrow_schema;
 use parquet::file::metadata::{
@@ -17,7 +15,7 @@ use rayon::prelude::*;
 use super::column::{Column, ColumnReader};
 use super::file::{SharedFile, damaged, decoding};
 use super::plan::{Extent, Stretch, plan};
-use crate::arrow::{decode_column, find_columns, survey_column, survey_schema};
+use crate::arrow::{Chunks, Columns, decode_columns, survey_columns};
 use crate::storage::Location;
 use crate::{Input, InputFormat, Piece, Pieces, Survey};
 
@@ -33,12 +31,9 @@ struct Footer {
     size: u64,
     rows: u64,
     metadata: ParquetMetaData,
-    schema: Schema,
+    flat: Columns,
     columns: Vec<Column>,
 }
-
-/// The consecutive arrays that one column has in one piece, decoded as they are asked for.
-type Chunks<'a> = Box<dyn Iterator<Item = Result<ArrayRef>> + 'a>;
 
 impl ParquetInput {
     /// Reads the footer of the file at `location`.
@@ -95,25 +90,17 @@ impl Input for ParquetInput {
     }
 
     fn read(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
-        self.pieces(find_columns(&self.footer.schema, &fields)?, move |rows, columns| {
-            let columns = columns.into_iter().zip(&*fields);
-            let columns = columns.map(|(chunks, field)| decode_column(chunks, field));
-            Ok(Batch { rows, columns: columns.collect::<Result<_>>()? })
-        })
+        let positions = self.footer.flat.find(&fields)?;
+        self.pieces(positions, move |rows, chunks| decode_columns(rows, chunks, &fields))
     }
 
     fn survey(&self) -> Result<Pieces<Survey>> {
-        let fields = self.footer.schema.fields().clone();
-        self.pieces((0..fields.len()).collect(), move |rows, columns| {
-            let columns = columns.into_iter().zip(&fields);
-            let columns = columns.map(|(chunks, field)| survey_column(chunks, field));
-            let columns = columns.collect::<Result<_>>()?;
-            Ok(Survey { rows: rows as u64, is_guess: false, columns })
-        })
+        let (footer, all) = (self.footer.clone(), (0..self.footer.flat.len()).collect());
+        self.pieces(all, move |rows, chunks| survey_columns(rows, chunks, &footer.flat))
     }
 
     fn sample(&self) -> Result<Survey> {
-        Ok(survey_schema(&self.footer.schema, self.footer.rows))
+        Ok(self.footer.flat.survey(self.footer.rows))
     }
 }
 
@@ -132,8 +119,9 @@ impl Footer {
         let about = metadata.file_metadata();
         let schema =
             decoding(|| parquet_to_arrow_schema(about.schema_descr(), about.key_value_metadata()))?;
-        let columns = decoding(|| Column::all(about.schema_descr(), schema.fields()))?;
-        Ok(Self { size: file.len(), rows, metadata, schema, columns })
+        let flat = Columns::of(&schema);
+        let columns = decoding(|| Column::all(about.schema_descr(), schema.fields(), &flat))?;
+        Ok(Self { size: file.len(), rows, metadata, flat, columns })
     }
 
     fn rows_in(&self, group: usize) -> usize {

@@ -7,6 +7,7 @@ use fullpass_core::{Result, Strings};
 use super::framing::{self, HEADER_BYTES};
 use crate::byte_stream::{ByteStream, read_error};
 use crate::storage::Location;
+use crate::{Piece, Pieces};
 
 /// The uncompressed size of a chunk, unless one record is larger.
 pub(super) const CHUNK_BYTES: usize = 4 << 20;
@@ -14,17 +15,26 @@ pub(super) const CHUNK_BYTES: usize = 4 << 20;
 /// Every record of a TFRecord file, such as a vocabulary.
 pub fn read_records(location: impl Into<Location>) -> Result<Strings> {
     let (location, mut records) = (location.into(), Strings::default());
-    for chunk in Chunks::open(&location, CHUNK_BYTES)? {
-        let earlier = records.len() as u64;
-        let read = chunk.and_then(|chunk| {
-            chunk.for_each_record(|_, record| {
-                records.push(record);
-                Ok(())
-            })
-        });
-        read.map_err(|error| error.after_rows(earlier).in_file(&location))?;
+    for piece in record_pieces(&location)? {
+        let more = piece.and_then(|piece| (piece.decode)());
+        let more =
+            more.map_err(|error| error.after_rows(records.len() as u64).in_file(&location))?;
+        records.extend_from(&more, 0..more.len());
     }
     Ok(records)
+}
+
+/// The records of a TFRecord file, whatever they hold.
+pub(crate) fn record_pieces(location: &Location) -> Result<Pieces<Strings>> {
+    Ok(Box::new(Chunks::open(location, CHUNK_BYTES)?.map(|chunk| {
+        let chunk = chunk?;
+        let size = chunk.file_bytes;
+        let decode = move || {
+            let records = chunk.records().enumerate();
+            records.map(|(row, record)| record.map_err(|error| error.at_row(row))).collect()
+        };
+        Ok(Piece { size, decode: Box::new(decode) })
+    })))
 }
 
 /// Whole records, still in their frames and not yet checked.

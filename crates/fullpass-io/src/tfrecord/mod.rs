@@ -16,6 +16,7 @@ mod tests;
 use fullpass_core::tf_example::{decode, example, wire};
 
 pub use chunks::read_records;
+pub(crate) use chunks::record_pieces;
 pub use encoder::TfRecordEncoder;
 pub use framing::looks_like_tfrecord;
 pub use input::TfRecordInput;

@@ -17,7 +17,7 @@ fn group_by_name(arguments: &[String]) -> Vec<(&str, Vec<&str>)> {
     let mut groups: Vec<(&str, Vec<&str>)> = Vec::new();
     for argument in arguments {
         let named = argument.split_once('=').filter(|(name, _)| Split::is_name(name));
-        let (name, glob) = named.unwrap_or(("train", argument));
+        let (name, glob) = named.unwrap_or((Split::name_in(argument), argument));
         match groups.iter_mut().find(|(known, _)| *known == name) {
             Some((_, globs)) => globs.push(glob),
             None => groups.push((name, vec![glob])),

@@ -1,0 +1,193 @@
+//! A file, with the columns that its folders' names and the other files of its table give it.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::{Arc, OnceLock};
+
+use fullpass_core::{Batch, DType, Field, Result, Tensor, Type, Value, error};
+
+use super::partitions::Partition;
+use crate::storage::Location;
+use crate::survey::widen_dtype;
+use crate::{ColumnSurvey, Input, InputFormat, Piece, Pieces, Survey};
+
+/// Gives each of `inputs`, which `patterns` led to, its partition columns, and nulls for the
+/// columns that only other files have. A file that needs neither is left as it is.
+pub(super) fn complete(inputs: Vec<Arc<dyn Input>>, patterns: &[String]) -> Vec<Arc<dyn Input>> {
+    let partitions_of =
+        |input: &Arc<dyn Input>| Partition::all_of(input.name().unwrap_or_default(), patterns);
+    let partitions: Vec<Vec<Partition>> = inputs.iter().map(partitions_of).collect();
+    let mut table = Table { partitions: BTreeMap::new(), optional: optional_columns(&inputs) };
+    for partition in partitions.iter().flatten() {
+        let dtype = table.partitions.entry(partition.name.clone()).or_default();
+        *dtype = dtype.iter().copied().chain(partition.dtype()).reduce(widen_dtype);
+    }
+    if table.partitions.is_empty() && table.optional.is_empty() {
+        return inputs;
+    }
+    let table = Arc::new(table);
+    let completed = |(file, partitions)| -> Arc<dyn Input> {
+        Arc::new(Completed { file, partitions, table: table.clone(), own: OnceLock::new() })
+    };
+    inputs.into_iter().zip(partitions).map(completed).collect()
+}
+
+/// The columns that some files declare and others lack. Files with no column in common are not
+/// one table, so a stray one is not read as rows of nulls.
+fn optional_columns(inputs: &[Arc<dyn Input>]) -> HashSet<String> {
+    let declaring = inputs.iter().filter(|input| input.format().declares_columns());
+    let (mut counts, mut files) = (foldhash::HashMap::<String, usize>::default(), 0);
+    for survey in declaring.filter_map(|input| input.sample().ok()) {
+        survey.columns.into_iter().for_each(|column| *counts.entry(column.name).or_default() += 1);
+        files += 1;
+    }
+    let is_one_table = counts.values().any(|&count| count >= files);
+    let optional = counts.into_iter().filter(|&(_, count)| is_one_table && count < files);
+    optional.map(|(name, _)| name).collect()
+}
+
+/// What the files of a table show together.
+struct Table {
+    /// The type that holds every value of each partition column.
+    partitions: BTreeMap<String, Option<DType>>,
+    optional: HashSet<String>,
+}
+
+struct Completed {
+    file: Arc<dyn Input>,
+    partitions: Vec<Partition>,
+    table: Arc<Table>,
+    /// The names of the columns in the file itself.
+    own: OnceLock<HashSet<String>>,
+}
+
+impl Completed {
+    /// The one value that every row has for `field`, unless that is for the file to say.
+    fn constant(&self, field: &Field) -> Result<Option<Tensor>> {
+        let Field { name, ty } = field;
+        let is_optional = self.table.optional.contains(name) && self.format().declares_columns();
+        if !is_optional && !self.table.partitions.contains_key(name) || self.own()?.contains(name) {
+            return Ok(None);
+        }
+        if let Some(partition) = self.partitions.iter().find(|partition| partition.name == *name) {
+            return partition.row(ty).map(Some).map_err(|error| error.without_row());
+        }
+        // A column whose letter case changed was not added, and the file will say as much.
+        if self.own()?.iter().any(|own| own.eq_ignore_ascii_case(name)) {
+            return Ok(None);
+        }
+        let required = |_| error!(Schema, "the schema requires this column, but the file lacks it");
+        Tensor::from_rows(ty, [&Value::Null]).map(Some).map_err(required)
+    }
+
+    fn own(&self) -> Result<&HashSet<String>> {
+        if let Some(own) = self.own.get() {
+            return Ok(own);
+        }
+        let names = self.file.sample()?.columns.into_iter().map(|column| column.name);
+        Ok(self.own.get_or_init(|| names.collect()))
+    }
+
+    /// Has `read` read those of `fields` that the file holds, and adds the rest.
+    fn read_with(
+        &self,
+        fields: &[Field],
+        read: impl FnOnce(Arc<[Field]>) -> Result<Pieces<Batch>>,
+    ) -> Result<Pieces<Batch>> {
+        let (mut own, mut constants) = (Vec::new(), Vec::new());
+        for (position, field) in fields.iter().enumerate() {
+            match self.constant(field).map_err(|error| error.in_column(&field.name))? {
+                Some(row) => constants.push((position, field.ty.clone(), row)),
+                None => own.push(field.clone()),
+            }
+        }
+        Ok(changed(read(own.into())?, move |batch| {
+            for (position, ty, row) in &constants {
+                batch.columns.insert(*position, repeated(row, ty, batch.rows));
+            }
+        }))
+    }
+
+    /// What adds the partition columns to a survey of the file.
+    fn with_partitions(&self) -> impl Fn(&mut Survey) + Send + Sync + use<> {
+        let (partitions, table) = (self.partitions.clone(), self.table.clone());
+        move |survey| {
+            for partition in &partitions {
+                if survey.columns.iter().all(|column| column.name != partition.name) {
+                    let (name, dtype) = (partition.name.clone(), table.partitions[&partition.name]);
+                    let present = partition.dtype().map_or(0, |_| survey.rows);
+                    survey.columns.push(ColumnSurvey {
+                        name,
+                        dtype,
+                        present,
+                        ..Default::default()
+                    });
+                }
+            }
+        }
+    }
+}
+
+impl Input for Completed {
+    fn name(&self) -> Option<&str> {
+        self.file.name()
+    }
+
+    fn format(&self) -> InputFormat {
+        self.file.format()
+    }
+
+    fn size(&self) -> u64 {
+        self.file.size()
+    }
+
+    fn location(&self) -> Option<&Location> {
+        self.file.location()
+    }
+
+    fn read(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
+        self.read_with(&fields, |own| self.file.read(own))
+    }
+
+    fn read_guessed(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
+        self.read_with(&fields, |own| self.file.read_guessed(own))
+    }
+
+    fn survey(&self) -> Result<Pieces<Survey>> {
+        Ok(changed(self.file.survey()?, self.with_partitions()))
+    }
+
+    fn sample(&self) -> Result<Survey> {
+        let mut survey = self.file.sample()?;
+        self.with_partitions()(&mut survey);
+        Ok(survey)
+    }
+}
+
+/// The same pieces, each of which is changed once it is decoded.
+fn changed<T: 'static>(
+    pieces: Pieces<T>,
+    change: impl Fn(&mut T) + Send + Sync + 'static,
+) -> Pieces<T> {
+    let change = Arc::new(change);
+    Box::new(pieces.map(move |piece| {
+        let (Piece { size, decode }, change) = (piece?, change.clone());
+        let decode = move || {
+            let mut decoded = decode()?;
+            change(&mut decoded);
+            Ok(decoded)
+        };
+        Ok(Piece { size, decode: Box::new(decode) })
+    }))
+}
+
+/// A tensor of one row, as `rows` rows.
+fn repeated(row: &Tensor, ty: &Type, rows: usize) -> Tensor {
+    let mut tensor = Tensor::empty(ty);
+    if row.shape.rank() == 0 {
+        tensor.shape.rows = rows;
+        tensor.repeat_element(row, 0, rows);
+    } else {
+        (0..rows).for_each(|_| tensor.extend_rows(row, 0..1));
+    }
+    tensor
+}

@@ -1,0 +1,9 @@
+//! Arrow IPC files (Feather) and streams, in and out.
+
+mod encoder;
+mod input;
+mod messages;
+
+pub use encoder::ArrowEncoder;
+pub use input::ArrowInput;
+pub(crate) use messages::{FILE_MARK, STREAM_MARK};

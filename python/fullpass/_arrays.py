@@ -1,0 +1,68 @@
+"""Dicts of NumPy arrays as Arrow tables."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from fullpass import _native
+from fullpass._errors import UsageError
+from fullpass._frames import choose, unreadable
+
+
+def from_arrays(arrays: Mapping[Any, Any], needed: Collection[str]) -> object:
+    """The needed entries of a dict of arrays or lists, or else all of them, as a table."""
+    names, columns = [str(name) for name in arrays], list(arrays.values())
+    chosen = [(names[at], _as_array(names[at], columns[at])) for at in choose(names, needed)]
+    rows = len(chosen[0][1]) if chosen else 0
+    for name, array in chosen:
+        if len(array) != rows:
+            raise UsageError(f"'{name}' has {len(array)} rows, but '{chosen[0][0]}' has {rows}")
+    parts = [(name, array.shape[1:], _elements(name, array)) for name, array in chosen]
+    return _native.table_of_arrays(rows, parts)
+
+
+def _as_array(name: str, column: Any) -> Any:
+    import numpy as np
+
+    if hasattr(column, "offsets") and isinstance(column, tuple) and len(column) == 2:
+        column = _lists(column)
+    if isinstance(column, list | tuple | range):
+        return np.fromiter(column, object, len(column))
+    array = np.asanyarray(column)
+    if array.ndim == 0:
+        raise UsageError(
+            f"'{name}' must be an array or list with an entry for each row, not "
+            f"{type(column).__name__}; a single row goes to transform_row"
+        )
+    return array
+
+
+def _lists(column: Any) -> Any:
+    """The rows of a `RaggedArray`, which is how lists of varying length come back."""
+    if not isinstance(column, tuple):
+        return column
+    values, offsets = _lists(column[0]), column[1]
+    return [values[offsets[row] : offsets[row + 1]] for row in range(len(offsets) - 1)]
+
+
+def _elements(name: str, array: Any) -> object:
+    import numpy as np
+
+    if array.dtype.kind in "OSTU":
+        return array.tolist()
+    kind, nulls, values = array.dtype.kind, np.ma.getmaskarray(array), np.ma.getdata(array)
+    if kind == "M":
+        dtype, stored, nulls = "timestamp", "datetime64[us]", nulls | np.isnat(values)
+    elif kind == "f":
+        dtype = stored = "float32" if array.itemsize <= 4 else "float64"
+        nulls = nulls | np.isnan(values)
+    elif kind == "b":
+        dtype = stored = "bool"
+    elif kind in "iu":
+        dtype, stored = values.dtype.name.replace("uint64", "int64"), "int64"
+        if values.dtype.name == "uint64" and (values[~nulls] >= 2**63).any():
+            raise unreadable(name, "it holds a value past the range of int64")
+    else:
+        raise unreadable(name, f"it holds values of type {array.dtype}")
+    return dtype, values.astype(stored, copy=False).tobytes(), nulls.tobytes()
