@@ -21,7 +21,9 @@ from fullpass._functions.analyzers import (
     covariance as covariance,
     max as max,
     mean as mean,
+    median as median,
     min as min,
+    mode as mode,
     pca as pca,
     quantiles as quantiles,
     size as size,
@@ -42,6 +44,12 @@ from fullpass._functions.distributions import (
     estimated_probability_density as estimated_probability_density,
     histogram as histogram,
 )
+from fullpass._functions.encodings import (
+    aggregate_per_key as aggregate_per_key,
+    count_encode as count_encode,
+    target_encode as target_encode,
+)
+from fullpass._functions.impute import impute as impute, missing_indicator as missing_indicator
 from fullpass._functions.math import (
     atan2 as atan2,
     cast as cast,
@@ -86,8 +94,13 @@ from fullpass._functions.reduce import (
     sort as sort,
     top_k as top_k,
 )
+from fullpass._functions.robust import (
+    scale_by_power as scale_by_power,
+    scale_robust as scale_robust,
+    scale_to_quantile as scale_to_quantile,
+    winsorize as winsorize,
+)
 from fullpass._functions.scalers import (
-    impute as impute,
     scale_by_min_max as scale_by_min_max,
     scale_by_min_max_per_key as scale_by_min_max_per_key,
     scale_to_0_1 as scale_to_0_1,
@@ -107,6 +120,7 @@ from fullpass._functions.shape import (
     lengths as lengths,
     one_hot as one_hot,
     pad as pad,
+    pad_or_truncate as pad_or_truncate,
     partition as partition,
     positions as positions,
     range as range,
@@ -123,6 +137,7 @@ from fullpass._functions.shape import (
     transpose as transpose,
     unstack as unstack,
 )
+from fullpass._functions.side_table import lookup_table as lookup_table
 from fullpass._functions.sparse import (
     sparse as sparse,
     to_dense as to_dense,

@@ -31,7 +31,7 @@ def fit_transform(
     held = Dataset(_sources.to_data(data)) if _may_run_out(data) else data
     fitted = analyze(preprocessing_fn, held, **options)
     allowed = {name: options.get(name) for name in ("threads", "memory_limit")}
-    rows = fitted.transform(held, **allowed)
+    rows = FittedTransform(fitted._native.training_form()).transform(held, **allowed)
     return fitted, rows if held is data else _sources.like(rows._collect(), data)
 
 

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from fullpass._errors import TraceError
 from fullpass._trace import call, call_many, current_trace
 
+#: What a key that the fit did not see gives: `"global"`, `"null"`, `"error"`, or else a value,
+#: which may be a column.
+Unseen: TypeAlias = Any
+
 
 class Strata(NamedTuple):
-    """The first three arguments of each core function whose name ends in `_by`."""
+    """The first four arguments of each core function whose name ends in `_by`."""
 
     x: object
     key: object
     options: dict[str, object]
+    unseen: object
 
 
 def strata(
@@ -22,7 +27,7 @@ def strata(
     *,
     elementwise: bool = False,
     example_axes: int = 0,
-    unseen: Literal["pooled", "blank"] = "pooled",
+    unseen: object = "global",
     for_file: bool = False,
 ) -> Strata:
     """`x` divided by `key` and by position. Keys `for_file` are in tf.Transform's order."""
@@ -31,10 +36,15 @@ def strata(
     options: dict[str, object] = {
         "elementwise": bool(elementwise),
         "example_axes": example_axes,
-        "unseen": unseen,
         "key_order": "shuffled" if for_file else "rising",
     }
-    return Strata(x, key, options)
+    return Strata(x, key, options, unseen)
+
+
+def policy(unseen: Unseen) -> object:
+    """A user's `unseen` argument, as the core reads it."""
+    is_named = isinstance(unseen, str) and unseen in ("global", "null", "error")
+    return unseen if is_named else call("expr", unseen)
 
 
 def required_key(key: object) -> object:

@@ -19,6 +19,7 @@ RUNNABLE = [
     "docs/inverse.md",
     "docs/statistics.md",
     "docs/numbers.md",
+    "docs/operators.md",
     "docs/vocabularies.md",
 ]
 

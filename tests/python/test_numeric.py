@@ -194,7 +194,7 @@ def test_scale_to_gaussian_undoes_the_distribution_that_it_fits():
 @pytest.mark.parametrize(("strategy", "fill"), [("mean", 3.0), ("median", 2.0), (-1, -1.0)])
 def test_impute_fills_null_and_nan(strategy, fill):
     rows = [{"x": x} for x in (1.0, None, 2.0, float("nan"), 6.0)]
-    with pytest.warns(fp.DataWarning) if strategy == "mean" else contextlib.nullcontext():
+    with pytest.warns(fp.DataWarning) if strategy != -1 else contextlib.nullcontext():
         fitted = fit(lambda c: fp.impute(c["x"], strategy), rows, None)
     assert outputs(fitted, rows) == [1.0, fill, 2.0, fill, 6.0]
 

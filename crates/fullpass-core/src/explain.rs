@@ -54,9 +54,10 @@ impl Pipeline {
             passes.resize_with(passes.len().max(node.depth()), Vec::new);
             passes[node.depth() - 1].push(AnalyzerSummary::of(node, analysis));
         }
+        let served = self.clone().for_serving()?;
         Ok(Explanation {
             passes: passes.into_iter().map(PassSummary::of).collect(),
-            inputs: row_inputs(self.outputs.iter().map(|output| &output.node)),
+            inputs: row_inputs(served.outputs.iter().map(|output| &output.node)),
             outputs: self.outputs.iter().map(|output| output.describe()).collect::<Result<_>>()?,
         })
     }
@@ -103,7 +104,12 @@ impl AnalyzerSummary {
         let shown = outputs.iter().map(preview);
         self.results = match names {
             [] => shown.collect(),
-            _ => names.iter().zip(shown).map(|(name, value)| format!("{name} = {value}")).collect(),
+            _ => names
+                .iter()
+                .zip(shown)
+                .filter(|(name, _)| !name.is_empty())
+                .map(|(name, value)| format!("{name} = {value}"))
+                .collect(),
         };
     }
 }

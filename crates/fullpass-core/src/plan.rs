@@ -91,7 +91,7 @@ impl Fit {
 
     /// The fitted transform, once no pass is left. See [`FittedTransform::raw_schema`].
     pub fn finish(self, raw_schema: crate::RawSchema) -> Result<FittedTransform> {
-        FittedTransform::new(self.pipeline, self.finished, raw_schema)
+        FittedTransform::in_both_forms(self.pipeline, self.finished, raw_schema)
     }
 }
 

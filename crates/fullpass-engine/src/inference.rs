@@ -52,13 +52,16 @@ impl Engine {
             // Whether a column is ever missing decides its class of tensor, so no guess will do.
             (None, Dialect::TensorFlow) => return run_with(&self.infer_schema(data, dialect)?),
             (None, Dialect::Native) => {
-                let sample = self.sample(data)?;
-                let schema = Schema::infer(&sample);
-                let traced = trace(&schema);
+                let mut sample = self.sample(data)?;
+                let mut traced = trace(&Schema::infer(&sample));
                 if sample.is_guess && is_too_little(&sample, traced.as_ref().ok()) {
-                    return run_with(&self.infer_schema(data, dialect)?);
+                    sample = Survey { is_guess: false, ..self.survey(data)? };
+                    traced = trace(&Schema::infer(&sample));
                 }
+                let traced =
+                    traced.or_else(|error| self.blanks_as_numbers(error, &mut sample, trace));
                 let pipeline = traced.map_err(|error| self.trace_back(error, &sample, data))?;
+                let schema = Schema::infer(&sample);
                 let result = run(&schema, pipeline, sample.is_guess);
                 (schema, result)
             }
@@ -82,6 +85,39 @@ impl Engine {
             // The value that forced a type the function cannot take is the thing to look at.
             Err(error) => Err(mismatch.with_note(&format!("and with a wider type: {error}"))),
         }
+    }
+
+    /// A column with no values has no type, and is first taken for text. Where tracing fails on
+    /// that with `error`, this takes it for numbers: a bad day's data must not stop a refit.
+    fn blanks_as_numbers(
+        &self,
+        mut error: Error,
+        survey: &mut Survey,
+        trace: impl Fn(&Schema) -> Result<Pipeline>,
+    ) -> Result<Pipeline> {
+        let mut retyped = Vec::new();
+        while survey.rows > 0 && error.kind() != ErrorKind::Interrupted {
+            // An error from a Rust function names no column, so that any may be the cause.
+            let message = error.message();
+            let is_suspect =
+                |name| !message.contains("column '") || message.contains(&format!("'{name}'"));
+            let mut blanks = survey.columns.iter_mut().filter(|column| column.dtype.is_none());
+            let Some(column) = blanks.find(|column| is_suspect(column.name.clone())) else { break };
+            column.dtype = Some(DType::Float64);
+            retyped.push(column.name.clone());
+            match trace(&Schema::infer(survey)) {
+                Ok(pipeline) => {
+                    let used = pipeline.inputs().into_iter().map(|field| field.name);
+                    for name in used.filter(|name| retyped.contains(name)) {
+                        let warning = "has no values to infer a type from, and is read as float64";
+                        self.monitor.warn(&format!("column '{name}' {warning}"))?;
+                    }
+                    return Ok(pipeline);
+                }
+                Err(next) => error = next,
+            }
+        }
+        Err(error)
     }
 
     /// Finds the data behind an error in tracing. One stray word makes a column of numbers text,

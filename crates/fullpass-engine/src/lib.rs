@@ -5,6 +5,7 @@
 //! streaming and surveying differ only in what they do with a piece.
 
 mod bundle;
+mod constants;
 mod dataset;
 mod destination;
 mod fit;

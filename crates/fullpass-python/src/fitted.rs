@@ -102,6 +102,10 @@ impl PyFitted {
         fullpass_engine::summary_html(&self.transform)
     }
 
+    fn training_form(&self, py: Python<'_>) -> PyResult<Self> {
+        Ok(Self::new(py, detached(py, || self.transform.training_form())?))
+    }
+
     fn transform_row<'py>(&self, row: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
         raising(row.py(), || self.serve(row))?
     }

@@ -2,6 +2,7 @@
 //! Python package describes it.
 
 mod arrays;
+mod constants;
 mod data;
 mod datetime;
 mod engine;
@@ -24,6 +25,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 mod _native {
     #[pymodule_export]
     use crate::arrays::table_of_arrays;
+    #[pymodule_export]
+    use crate::constants::read_constants;
     #[pymodule_export]
     use crate::data::{PyData, PySchema};
     #[pymodule_export]

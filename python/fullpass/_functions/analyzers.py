@@ -69,6 +69,19 @@ def var(
     return named(_fit("moments_by", x, reduce_instance_dims, _asked(output_dtype))[1], name)
 
 
+def median(x: Operand, reduce_instance_dims: bool = True, name: str | None = None) -> Column:
+    """The middle of the finite values, or the mean of the middle two; with none, 0.
+
+    It is exact up to 64,000 distinct values, and then off by at most 0.1% in rank.
+    """
+    return named(_fit("quantile_by", x, reduce_instance_dims, 0.5, None)[0], name)
+
+
+def mode(x: Operand, name: str | None = None) -> Column:
+    """The commonest number or string, or the smallest of those that tie. NaN is left out."""
+    return named(column("mode", x), name)
+
+
 def quantiles(
     x: Operand,
     num_buckets: int,

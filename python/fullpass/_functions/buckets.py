@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fullpass._column import Column, Operand, column
 from fullpass._functions.analyzers import quantiles
-from fullpass._strata import required_key, strata
+from fullpass._strata import Unseen, policy, required_key, strata
 
 
 def bucketize(
@@ -32,12 +32,15 @@ def bucketize_per_key(
     num_buckets: int,
     epsilon: float | None = None,
     weights: Operand = None,
+    *,
+    unseen: Unseen = "global",
 ) -> Column:
     """`bucketize` among the values of each key, a string or integer for each row or each value.
 
-    An unseen key uses the boundaries of the whole column, and a null key gives null.
+    A null key gives null. An unseen one uses the boundaries of the whole column, unless `unseen` is
+    `"null"`, `"error"` or an id.
     """
-    parts = strata(x, required_key(key))
+    parts = strata(x, required_key(key), unseen=policy(unseen))
     return column("bucketize_by", *parts, num_buckets, epsilon, weights, "null")
 
 

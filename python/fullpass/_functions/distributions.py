@@ -53,11 +53,12 @@ def estimated_probability_density(
 ) -> Column:
     """For each value, its bin's share of the `histogram` over that bin's width. NaN gives null.
 
-    If it is `categorical`, the share of the dataset that equals the value.
+    A bin with no width counts as 1 wide. If it is `categorical`, the result is the share of the
+    dataset that equals the value.
     """
     if categorical:
         return column("category_share", x)
-    return column("estimated_probability_density", x, edges_of(x, boundaries), 0.0)
+    return column("estimated_probability_density", x, edges_of(x, boundaries), 0.0, 1.0)
 
 
 def edges_of(x: Operand, boundaries: Operand) -> Column:

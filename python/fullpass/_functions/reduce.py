@@ -13,6 +13,7 @@ from typing import Literal, TypeAlias
 
 from fullpass._column import Column, Operand, column
 from fullpass._functions.math import DTypeLike, dtype_name
+from fullpass._functions.shape import given_or_fitted
 from fullpass._trace import call_many
 
 Axes: TypeAlias = int | Sequence[int] | None
@@ -161,6 +162,9 @@ def bincount(ids: Operand, size: Operand, weights: Operand = None) -> Column:
     return column("bincount", ids, size, weights)
 
 
-def multi_hot(ids: Operand, size: Operand, *, dtype: DTypeLike = "float32") -> Column:
-    """1 for each id below `size` that occurs in the list and 0 for the others, as `bincount`."""
-    return column("multi_hot", ids, size, dtype_name(dtype))
+def multi_hot(ids: Operand, size: Operand = None, *, dtype: DTypeLike = "float32") -> Column:
+    """1 for each id below `size` that occurs in the list and 0 for the others, as `bincount`.
+
+    By default `size` is the number of ids of the vocabulary, buckets or hash that gave them.
+    """
+    return column("multi_hot", ids, given_or_fitted(size, ids), dtype_name(dtype))

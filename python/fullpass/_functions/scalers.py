@@ -1,10 +1,11 @@
-"""Functions that fill a column's gaps, or bring its numbers to a common scale.
+"""Functions that bring a column's numbers to a common scale.
 
 A scaler leaves NaN and the infinities out of its fit and passes them through, and never clips.
 With `elementwise=True` each position within the row is fitted on its own.
 
 A per-key form fits each key on its own. The key is a string or an integer for each row or for each
-value. An unseen key gets the statistics of the whole column, and a null key gives null.
+value. A null key gives null. `unseen` says what a key that was not fitted gives: by default it gets
+the statistics of the whole column; otherwise `"null"`, `"error"` or a value.
 `key_vocabulary_filename` changes no result: it also writes the statistics, as tf.Transform does,
 to a file of that name beside the saved transform.
 """
@@ -13,16 +14,7 @@ from __future__ import annotations
 
 from fullpass._column import Column, Operand, column
 from fullpass._functions.math import DTypeLike, dtype_name
-from fullpass._strata import required_key, strata, write_bounds, write_moments
-
-
-def impute(x: Operand, strategy: Operand = "mean") -> Column:
-    """Replaces each null and NaN with the column's `"mean"` or `"median"`, or with a constant.
-
-    The median of an even number of values is the upper of the middle two.
-    """
-    is_fitted = isinstance(strategy, str) and strategy in ("mean", "median")
-    return column("impute", x, column(strategy, x) if is_fitted else strategy)
+from fullpass._strata import Unseen, policy, required_key, strata, write_bounds, write_moments
 
 
 def scale_to_z_score(
@@ -40,10 +32,11 @@ def scale_to_z_score_per_key(
     key_vocabulary_filename: str | None = None,
     *,
     output_dtype: DTypeLike = "float32",
+    unseen: Unseen = "global",
 ) -> Column:
-    """`scale_to_z_score` among the values of each key. An unseen key uses the whole column's."""
+    """`scale_to_z_score` among the values of each key."""
     for_file = key_vocabulary_filename is not None
-    parts = strata(x, required_key(key), elementwise=elementwise, for_file=for_file)
+    parts = strata(x, required_key(key), elementwise=elementwise, unseen=policy(unseen), for_file=for_file)
     if key_vocabulary_filename is not None:
         write_moments(parts, key_vocabulary_filename, dtype_name(output_dtype))
     return column("scale_to_z_score_by", *parts, dtype_name(output_dtype))
@@ -67,10 +60,12 @@ def scale_by_min_max_per_key(
     output_max: float = 1.0,
     elementwise: bool = False,
     key_vocabulary_filename: str | None = None,
+    *,
+    unseen: Unseen = "global",
 ) -> Column:
-    """`scale_by_min_max` among the values of each key. An unseen key uses the whole column's."""
+    """`scale_by_min_max` among the values of each key."""
     for_file = key_vocabulary_filename is not None
-    parts = strata(x, required_key(key), elementwise=elementwise, for_file=for_file)
+    parts = strata(x, required_key(key), elementwise=elementwise, unseen=policy(unseen), for_file=for_file)
     if key_vocabulary_filename is not None:
         write_bounds(parts, key_vocabulary_filename)
     return column("scale_by_min_max_by", *parts, output_min, output_max)
@@ -82,10 +77,10 @@ def scale_to_0_1(x: Operand, elementwise: bool = False) -> Column:
 
 
 def scale_to_0_1_per_key(
-    x: Operand, key: Operand, elementwise: bool = False, key_vocabulary_filename: str | None = None
+    x: Operand, key: Operand, elementwise: bool = False, key_vocabulary_filename: str | None = None, *, unseen: Unseen = "global"
 ) -> Column:
     """`scale_by_min_max_per_key` to the range from 0 to 1."""
-    return scale_by_min_max_per_key(x, key, 0.0, 1.0, elementwise, key_vocabulary_filename)
+    return scale_by_min_max_per_key(x, key, 0.0, 1.0, elementwise, key_vocabulary_filename, unseen=unseen)
 
 
 def scale_to_gaussian(

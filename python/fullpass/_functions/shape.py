@@ -46,6 +46,27 @@ def resize(
     return column("resize", x, axis, size, fill, "truncate" if truncate else "fail")
 
 
+def pad_or_truncate(
+    x: Operand,
+    length: Operand = None,
+    fill: Operand = None,
+    *,
+    padding: Literal["start", "end"] = "end",
+    truncating: Literal["start", "end"] = "end",
+) -> Column:
+    """Each row's list at one length. A missing list is all `fill`.
+
+    Args:
+        x: A list in each row. If it holds ids, their range carries over, widened to hold `fill`.
+        length: By default, that of the longest list in the fit.
+        fill: By default zero, false or the empty string.
+        padding: Where a short list is filled.
+        truncating: Where a long list loses items; `"start"` keeps the latest of a history.
+    """
+    ends = {"padding": padding, "truncating": truncating}
+    return column("pad_or_truncate", x, length, zero_like(x) if fill is None else fill, ends)
+
+
 def pad(
     x: Operand,
     before: Operand = 0,
@@ -152,7 +173,7 @@ def sequence_mask(lengths: Operand, size: Operand) -> Column:
 
 def one_hot(
     ids: Operand,
-    depth: Operand,
+    depth: Operand = None,
     *,
     on: Operand = 1,
     off: Operand = None,
@@ -161,12 +182,17 @@ def one_hot(
 ) -> Column:
     """For each id, `depth` values that are `on` at its position and `off` (zero) elsewhere.
 
-    An id out of range, such as the -1 of an unseen token, is `off` everywhere. `depth` may come
-    from an analyzer.
+    An id out of range, such as the -1 of an unseen token, is `off` everywhere. By default `depth`
+    is the number of ids of the vocabulary, buckets or hash that gave them.
     """
     marked = cast(on, dtype)
     unmarked = zero_like(marked) if off is None else cast(off, dtype)
-    return column("one_hot", ids, depth, marked, unmarked, axis)
+    return column("one_hot", ids, given_or_fitted(depth, ids), marked, unmarked, axis)
+
+
+def given_or_fitted(size: Operand, ids: Operand) -> Operand:
+    """`size`, or without one the number of ids that the mapper behind `ids` can give."""
+    return column("id_count", ids) if size is None else size
 
 
 def zero_like(x: Operand) -> object:

@@ -121,7 +121,7 @@ def hash_strings(
 
     The hash is FarmHash's Fingerprint64 or, with a `key` of two integers, SipHash-2-4.
     """
-    return column("hash_bucket", strings, hash_buckets, hash_algorithm(key))
+    return column("hashed_ids", strings, hash_buckets, hash_algorithm(key))
 
 
 def hash_algorithm(key: Sequence[int] | None) -> object:

@@ -52,14 +52,15 @@ def document_frequency(x: Operand, vocab_size: Operand) -> Column:
 
 
 def cross(inputs: Sequence[Operand], separator: str = "_X_") -> Column:
-    """Each combination of one string or integer from each input, joined by `separator`.
+    """Each combination of one string, integer or bool from each input, joined by `separator`.
 
-    The last input varies fastest. The result is a list, unless every input is a scalar.
+    The last input varies fastest. The result is a list, unless every input is a scalar. Choose a
+    separator that the values do not hold, or two combinations may come out alike.
     """
-    return column("cross", inputs, separator)
+    return column("crossed_tokens", inputs, separator)
 
 
 def cross_hashed(inputs: Sequence[Operand], num_buckets: int, key: int | None = None) -> Column:
     """A bucket for each combination of `cross`, without making the strings."""
     options = {"buckets": num_buckets, "key": None if key is None else hash_key(key)}
-    return column("cross_hashed", inputs, options)
+    return column("crossed_ids", inputs, options)

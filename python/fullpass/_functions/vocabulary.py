@@ -10,6 +10,7 @@ from fullpass._column import Column, Operand, column
 from fullpass._errors import TraceError
 from fullpass._native import Expr
 from fullpass._python_call import PythonCall, Rows, Sizes, run_on_data
+from fullpass._strata import Unseen, policy
 from fullpass._trace import call, call_many, current_trace
 
 
@@ -113,15 +114,16 @@ def compute_and_apply_vocabulary(
 
 
 def lookup(
-    x: Operand, mapping: Mapping[Any, Any] | tuple[Operand, Operand], default: Operand = None
+    x: Operand, mapping: Mapping[Any, Any] | tuple[Operand, Operand], default: Operand = None, *, unseen: Unseen = "null"
 ) -> Column:
     """The value of each key of `x`. A null key stays null.
 
     Args:
         x: Strings or integers, in any shape.
         mapping: A dict, or a list of keys and a list of values, which may come from analyzers.
-        default: The value of a key that is not listed. With `None` it is null, so that
-            `fill_missing(lookup(x, mapping), x)` replaces only some values.
+        default: The value of a key that is not listed, as in `dict.get`.
+        unseen: Without a `default`, what such a key gives: `"null"`, `"error"` or a value. With
+            `unseen=x`, only the listed values are replaced.
 
     Example:
         >>> import fullpass as fp
@@ -135,7 +137,8 @@ def lookup(
     if not isinstance(mapping, tuple) or len(mapping) != 2:
         raise TraceError("the mapping must be a dict, or a pair of its keys and its values")
     keys, values = call_many("table_entries", _token_list(mapping[0], like=x), mapping[1])
-    return column("table_get", keys, values, x, default)
+    otherwise = policy(unseen) if default is None else call("expr", default)
+    return column("table_get_or", keys, values, x, otherwise)
 
 
 def unknown(default_value: int, num_oov_buckets: int) -> dict[str, int]:

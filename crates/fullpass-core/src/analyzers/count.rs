@@ -59,6 +59,10 @@ impl Statistic for Count {
         i64::buffer(&mut outputs[0]).push(count);
         Ok(())
     }
+
+    fn is_empty(&self, count: &i64) -> bool {
+        *count == 0
+    }
 }
 
 #[cfg(test)]

@@ -27,12 +27,18 @@ pub fn moments_by(strata: &Strata, dtype: Option<DType>) -> Result<Summary<2>> {
     Ok(Summary { values: [cast(&mean, dtype)?, cast(&variance, dtype)?], keys })
 }
 
-/// The `float64` mean and variance, an `int64` origin, and the mean's `float64` offset from it.
+/// The `float64` mean and variance, an `int64` origin, the mean's `float64` offset from it, and
+/// the number of values.
 ///
 /// For integers the origin is the one nearest the mean, and subtracting it first keeps the gaps
 /// between integers that are too large for a float. For floats it is 0.
-pub(crate) fn centred_moments(strata: &Strata) -> Result<Summary<4>> {
-    strata.fit(MeanAndVariance, None)
+pub(crate) fn centred_moments(strata: &Strata) -> Result<Summary<5>> {
+    strata.fit(MeanAndVariance::<false>, None)
+}
+
+/// [`centred_moments`] that only training may see, so that the record of the fit shows none.
+pub(crate) fn out_of_fold_moments(strata: &Strata) -> Result<Summary<5>> {
+    strata.fit(MeanAndVariance::<true>, None)
 }
 
 /// The float that a statistic of `x` is given in: the one `asked` for, or else `float32` only
@@ -47,9 +53,10 @@ pub(crate) fn result_dtype(x: &Expr, asked: Option<DType>) -> Result<DType> {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct MeanAndVariance;
+pub(super) struct MeanAndVariance<const OUT_OF_FOLD: bool>;
 
-stratified!(MeanAndVariance, "moments");
+stratified!(MeanAndVariance<false>, "moments");
+stratified!(MeanAndVariance<true>, "out_of_fold_moments");
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Moments {
@@ -80,17 +87,19 @@ impl Moments {
     }
 }
 
-impl Statistic for MeanAndVariance {
+impl<const OUT_OF_FOLD: bool> Statistic for MeanAndVariance<OUT_OF_FOLD> {
     type Cell = Moments;
 
-    const OUTPUT_NAMES: &'static [&'static str] = &["mean", "variance"];
+    const OUTPUT_NAMES: &'static [&'static str] =
+        if OUT_OF_FOLD { &[""] } else { &["mean", "variance"] };
 
     fn check(&self, x: &Node) -> Result<()> {
         check_numbers("a mean or variance", x)
     }
 
     fn outputs(&self, _: DType) -> Vec<Type> {
-        [DType::Float64, DType::Float64, DType::Int64, DType::Float64].map(Type::scalar).into()
+        use DType::{Float64, Int64};
+        [Float64, Float64, Int64, Float64, Int64].map(Type::scalar).into()
     }
 
     fn empty(&self) -> Moments {
@@ -134,6 +143,7 @@ impl Statistic for MeanAndVariance {
         push_float(&mut outputs[1], cell.squares / cell.count.max(1) as f64);
         push_key(&mut outputs[2], origin);
         push_float(&mut outputs[3], offset);
+        push_key(&mut outputs[4], cell.count as i64);
         Ok(())
     }
 

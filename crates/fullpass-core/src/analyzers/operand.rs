@@ -73,6 +73,12 @@ pub(super) fn present<T: Element>(x: &Tensor) -> Cow<'_, [T]> {
     Cow::Owned(kept)
 }
 
+/// The integer that a state holds as the token `digits`.
+pub(super) fn parse_integer(digits: &[u8]) -> Result<i64> {
+    let integer = std::str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok());
+    integer.ok_or_else(|| crate::error!(Data, "the state of a fit on integers holds other text"))
+}
+
 /// The sum of `term` over `values`.
 #[inline]
 pub(super) fn total<T: Copy>(values: &[T], term: impl Fn(T) -> f64) -> f64 {

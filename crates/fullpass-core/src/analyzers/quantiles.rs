@@ -51,9 +51,7 @@ impl Statistic for Quantiles {
         if self.num_buckets == 0 {
             bail!(Graph, "num_buckets must be at least 1");
         }
-        if !(0.0..=1.0).contains(&self.epsilon) {
-            bail!(Graph, "epsilon must be from 0 to 1, not {}", self.epsilon);
-        }
+        check_epsilon(self.epsilon)?;
         check_numbers("a quantile", x)
     }
 
@@ -67,10 +65,7 @@ impl Statistic for Quantiles {
 
     fn add<T: Number>(&self, sketch: &mut Sketch, values: &[T], weights: Option<&[f64]>) {
         let Some(weights) = weights else {
-            let mut keys: Vec<T::Key> = values.iter().filter_map(|value| value.key()).collect();
-            SortKey::sort(&mut keys);
-            let points = keys.iter().map(|&key| Point { key: key.into(), weight: 1.0 });
-            return sketch.add_sorted(points);
+            return add_keys::<T>(sketch, values.iter().filter_map(|value| value.key()).collect());
         };
         let weighted = values.iter().zip(weights).filter(|&(_, &weight)| weight > 0.0);
         let mut points: Vec<Point> = weighted
@@ -108,6 +103,19 @@ impl Statistic for Quantiles {
     fn allocated(&self, sketch: &Sketch) -> usize {
         sketch.memory()
     }
+}
+
+pub(super) fn check_epsilon(epsilon: f64) -> Result<()> {
+    if !(0.0..=1.0).contains(&epsilon) {
+        bail!(Graph, "epsilon must be from 0 to 1, not {epsilon}");
+    }
+    Ok(())
+}
+
+/// Adds the numbers that have these `keys`, each with a weight of 1.
+pub(super) fn add_keys<T: Number>(sketch: &mut Sketch, mut keys: Vec<T::Key>) {
+    SortKey::sort(&mut keys);
+    sketch.add_sorted(keys.iter().map(|&key| Point { key: key.into(), weight: 1.0 }));
 }
 
 #[cfg(test)]

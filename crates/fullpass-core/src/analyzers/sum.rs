@@ -24,11 +24,12 @@ struct Sum;
 
 stratified!(Sum, "sum");
 
-/// A column uses one of the two.
+/// A column uses one of the two totals.
 #[derive(Default, Serialize, Deserialize)]
 struct Total {
     integers: i128,
     floats: f64,
+    has_values: bool,
 }
 
 impl Statistic for Sum {
@@ -51,6 +52,7 @@ impl Statistic for Sum {
     }
 
     fn add<T: Number>(&self, cell: &mut Total, values: &[T], _: Option<&[f64]>) {
+        cell.has_values |= !values.is_empty();
         if T::IS_INTEGER {
             cell.integers += values.iter().map(|value| i128::from(value.origin())).sum::<i128>();
         } else {
@@ -61,10 +63,11 @@ impl Statistic for Sum {
     fn merge(&self, cell: &mut Total, later: Total) {
         cell.integers += later.integers;
         cell.floats += later.floats;
+        cell.has_values |= later.has_values;
     }
 
     fn finish(&self, cell: Total, dtype: DType, outputs: &mut [Values]) -> Result<()> {
-        let Total { integers, floats } = cell;
+        let Total { integers, floats, .. } = cell;
         if dtype.is_float() {
             push_float(&mut outputs[0], floats);
         } else {
@@ -73,6 +76,10 @@ impl Statistic for Sum {
             })?);
         }
         Ok(())
+    }
+
+    fn is_empty(&self, cell: &Total) -> bool {
+        !cell.has_values
     }
 }
 

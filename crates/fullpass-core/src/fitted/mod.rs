@@ -5,6 +5,7 @@ mod lineage;
 mod passthrough;
 mod row;
 mod saved;
+mod training;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -40,6 +41,8 @@ struct Compiled {
     program: Program,
     /// For each raw column, its place among the program's inputs if it is read.
     input_positions: foldhash::HashMap<String, Option<usize>>,
+    /// The fitted pipeline, if it has a training form as well. It is never saved.
+    with_both: Option<Pipeline>,
 }
 
 /// All that is saved.
@@ -85,7 +88,7 @@ impl FittedTransform {
         let read =
             program.inputs().iter().zip(0..).map(|(field, at)| (field.name.clone(), Some(at)));
         let input_positions = unread.chain(read).collect();
-        Ok(Self(Arc::new(Compiled { parts, program, input_positions })))
+        Ok(Self(Arc::new(Compiled { parts, program, input_positions, with_both: None })))
     }
 
     /// The raw columns that the transform reads, in order of name.

@@ -23,7 +23,7 @@ pub trait Analyzer: Debug + Send + Sync {
     fn output_types(&self, inputs: &[Node]) -> Result<Vec<Type>>;
 
     /// What to call the leading outputs when a fit is explained. If any are named, the rest are
-    /// not shown.
+    /// not shown, and nor is one whose name is empty.
     fn output_names(&self) -> &'static [&'static str] {
         &[]
     }

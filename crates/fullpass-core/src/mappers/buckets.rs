@@ -1,6 +1,7 @@
 //! Turning numbers into the ids of ranges.
 
-use crate::analyzers::{Strata, quantiles_by};
+use super::ids::with_ids_or;
+use crate::analyzers::{Strata, Unseen, quantiles_by};
 use crate::ops::bucket::{NanBucket, bucket};
 use crate::ops::math::{Overflow, Unary, broadcast, choose, unary};
 use crate::ops::reduce::{Side, search_sorted};
@@ -26,7 +27,12 @@ pub fn bucketize_by(
     if let Some(is_blank) = slots.is_blank()? {
         ids = choose(&is_blank, &Expr::literal(-1)?, &ids)?;
     }
-    Ok(ids.with_ids(&Expr::literal(0)?, &Expr::literal(num_buckets as i64 - 1)?))
+    let (first, last) = (Expr::literal(0)?, Expr::literal(num_buckets as i64 - 1)?);
+    let ids = slots.settle(&ids)?.with_ids(&first, &last);
+    match strata.unseen() {
+        Unseen::Value(id) => with_ids_or(ids.clone(), &ids, id),
+        _ => Ok(ids),
+    }
 }
 
 /// [`apply_buckets`] with boundaries that may differ from element to element. They lie along the

@@ -1,6 +1,6 @@
 //! Pulling in heavy tails, so that a column is close to a standard normal.
 
-use super::scalers::deviation_or_one;
+use super::scalers::{centred_integers, deviation_or_one};
 use crate::analyzers::{Strata, TailSearch, moments_by, result_dtype, tukey_parameters_by};
 use crate::ops::math::{
     Comparison, FloatFunction, Overflow, Unary, add, cast, choose, compare, divide, float_function,
@@ -23,11 +23,16 @@ pub fn scale_to_gaussian_by(strata: &Strata, search: TailSearch, dtype: DType) -
     let ([location, scale, left, right], slots) =
         strata.tables(|strata| tukey_parameters_by(strata, search, Some(wide)))?;
     // Both fits leave out the same values, so their tables have the same strata.
-    let ([_, variance], _) = strata.tables(|strata| moments_by(strata, Some(wide)))?;
+    let ([mean, variance], _) = strata.tables(|strata| moments_by(strata, Some(wide)))?;
     let has_tails = compare(&add(&left, &right)?, Comparison::Greater, &zero)?;
     let divisor = choose(&has_tails, &scale, &deviation_or_one(&variance, wide)?)?;
 
-    let centred = subtract(&cast(strata.column(), wide)?, &slots.pick(&location)?)?;
+    let centred = if strata.column().dtype().is_float() {
+        subtract(&cast(strata.column(), wide)?, &slots.pick(&location)?)?
+    } else {
+        let past_mean = choose(&has_tails, &subtract(&location, &mean)?, &zero)?;
+        subtract(&centred_integers(strata)?, &slots.pick(&past_mean)?)?
+    };
     let y = divide(&centred, &slots.pick(&divisor)?)?;
     let is_left = compare(&y, Comparison::Less, &zero)?;
     let tail = choose(&is_left, &slots.pick(&left)?, &slots.pick(&right)?)?;
@@ -36,7 +41,7 @@ pub fn scale_to_gaussian_by(strata: &Strata, search: TailSearch, dtype: DType) -
         multiply(&lambert_w(&multiply(&multiply(&tail, &y)?, &y)?)?, &Expr::literal(-0.5)?)?;
     let z = multiply(&y, &float_function(FloatFunction::Exp, &exponent)?)?;
     let z = choose(&unary(Unary::IsFinite, &y, Overflow::Fail)?, &z, &y)?;
-    cast(&z, result_dtype(&z, Some(dtype))?)
+    slots.settle(&cast(&z, result_dtype(&z, Some(dtype))?)?)
 }
 
 /// The `w` for which `w exp(w)` is `x`, which is not negative. Winitzki's estimate is within 2%,

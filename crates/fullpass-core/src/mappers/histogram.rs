@@ -1,7 +1,9 @@
 //! How many values fall in each of some bins, and how dense they are there.
 
 use super::buckets::boundary_list;
-use crate::analyzers::{NonFinite, Strata, StrataOptions, Unseen, extrema, result_dtype, size_by};
+use super::count_encode;
+use super::scalers::positive_or;
+use crate::analyzers::{NonFinite, Strata, Unseen, extrema, result_dtype, size_by};
 use crate::ops::bucket::{NanBucket, bucket};
 use crate::ops::elementwise::promote;
 use crate::ops::math::{
@@ -37,24 +39,28 @@ pub fn histogram(x: &Expr, edges: &Expr, slack: f64) -> Result<Expr> {
 }
 
 /// For each element, the share of the dataset in its bin of the [`histogram`] over the width of
-/// that bin, as a `float32`. NaN gives null.
-pub fn estimated_probability_density(x: &Expr, edges: &Expr, slack: f64) -> Result<Expr> {
+/// that bin, as a `float32`. NaN gives null. A bin with no width, as those of a constant column
+/// are, is taken to be `point_width` wide.
+pub fn estimated_probability_density(
+    x: &Expr,
+    edges: &Expr,
+    slack: f64,
+    point_width: f64,
+) -> Result<Expr> {
     let Histogram { edges, bins, counts } = Histogram::new(x, edges, slack)?;
     let rights = slice(&edges, 0, Some(&Expr::literal(1)?), None, 1)?;
     let lefts = slice(&edges, 0, None, Some(&Expr::literal(-1)?), 1)?;
-    let densities = divide(&shares(&counts)?, &difference(&rights, &lefts)?)?;
+    let widths = positive_or(&difference(&rights, &lefts)?, &Expr::literal(point_width)?)?;
+    let densities = divide(&shares(&counts)?, &widths)?;
     gather(&cast(&densities, DType::Float32)?, &bins)
 }
 
 /// For each string or integer, the share of the dataset that equals it, as a `float32`.
 pub fn category_share(x: &Expr) -> Result<Expr> {
-    let options = StrataOptions { unseen: Unseen::Blank, ..StrataOptions::default() };
-    let ([counts], slots) = Strata::new(x, Some(x), options)?.tables(size_by)?;
-    let picked = slots.pick(&cast(&shares(&counts)?, DType::Float32)?)?;
-    Ok(picked.with_sparse(x.sparse().cloned()))
+    count_encode(x, true, Unseen::Blank)
 }
 
-fn shares(counts: &Expr) -> Result<Expr> {
+pub(super) fn shares(counts: &Expr) -> Result<Expr> {
     let total = reduce(counts, Reduction::Sum, &ReduceOptions::default())?;
     divide(counts, &maximum(&total, &Expr::literal(1)?)?)
 }
@@ -109,7 +115,7 @@ mod tests {
         let x = table.column("int64", json!([0, 0, 2, 6]));
         let uneven = literal(json!([0, 1, 5]));
         table.check(
-            estimated_probability_density(&x, &uneven, 0.0),
+            estimated_probability_density(&x, &uneven, 0.0, 1.0),
             json!([0.5, 0.5, 0.125, 0.125]),
         );
         table.check(even_edges(&x, &literal(json!(4))), json!([0.0, 2.0, 4.0, 6.0]));

@@ -1,6 +1,7 @@
 //! A number's place among boundaries, as a fraction.
 
 use super::buckets::boundary_list;
+use super::headroom::Headroom;
 use crate::analyzers::result_dtype;
 use crate::ops::bucket::{NanBucket, bucket};
 use crate::ops::elementwise::promote;
@@ -35,8 +36,10 @@ pub fn apply_buckets_with_interpolation(
     let (zero, one) = (Expr::literal(0)?, Expr::literal(1)?);
     let steps = subtract(&lengths(&boundaries, 0)?, &one)?;
     let (lower, upper) = (maximum(&subtract(&passed, &one)?, &zero)?, minimum(&passed, &steps)?);
-    let (low, high) = (gather(&boundaries, &lower)?, gather(&boundaries, &upper)?);
-    let fraction = cast(&divide(&difference(&x, &low)?, &difference(&high, &low)?)?, dtype)?;
+    let headroom = Headroom::around(&boundaries)?;
+    let (value, edges) = (headroom.shrink(&x)?, headroom.shrink(&boundaries)?);
+    let (low, high) = (gather(&edges, &lower)?, gather(&edges, &upper)?);
+    let fraction = cast(&divide(&difference(&value, &low)?, &difference(&high, &low)?)?, dtype)?;
     let fraction = choose(&compare(&lower, Comparison::Less, &upper)?, &fraction, &zero)?;
     let mut place = divide(&add(&cast(&lower, dtype)?, &fraction)?, &cast(&steps, dtype)?)?;
     if nan == NanBucket::Last && x.dtype().is_float() {

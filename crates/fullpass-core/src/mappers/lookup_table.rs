@@ -1,19 +1,23 @@
 //! Constant tables from keys to values.
 
 use crate::numbering::{first_bucket, id_lookup};
-use crate::ops::lookup::{Unknown, lookup};
+use super::ids::bools_as_integers;
+use crate::analyzers::Unseen;
+use crate::ops::elementwise::is_single;
+use crate::ops::lookup::{Unknown, check_tokens, lookup};
 use crate::ops::math::{Comparison, add, choose, compare};
-use crate::ops::shape::{boolean_mask, concat, expand_dims, gather, positions};
+use crate::ops::shape::{IfLonger, boolean_mask, gather, lengths, positions, resize};
 use crate::ops::table::distinct_keys;
 use crate::ops::text::{HashAlgorithm, hash_bucket};
-use crate::{Expr, Result, Value, bail};
+use crate::tokens::{TokenMap, for_each_element};
+use crate::{Expr, Result, bail};
 
 /// Constant lists of equal length: distinct keys, and the value of each.
 #[derive(Clone, Debug)]
 pub struct LookupTable {
     /// Strings or integers.
     pub keys: Expr,
-    /// Elements of any dtype.
+    /// Elements of any dtype, or lists of them.
     pub values: Expr,
 }
 
@@ -30,20 +34,59 @@ impl LookupTable {
         Ok(Self { keys: keep(keys)?, values: keep(values)? })
     }
 
+    /// The table in which row `i` of `values`, of any shape, belongs to key `i`. A key that is
+    /// null or listed twice is refused.
+    pub fn of_rows(keys: &Expr, values: &Expr) -> Result<Self> {
+        let keys = bools_as_integers(keys)?;
+        let Some(known) = keys.value().filter(|_| keys.ty().rank() == 1) else {
+            bail!(Graph, "the keys of a side table must be a known list, not {}", keys.ty())
+        };
+        if let Some(row) = known.nulls.positions().next() {
+            bail!(Graph, "row {} of the side table has no key", row + 1);
+        }
+        check_tokens(&keys)?;
+        if !values.is_constant() || values.ty().dims.first() != keys.ty().dims.first() {
+            bail!(Graph, "{} is not one value for each of the keys {}", values.ty(), keys.ty());
+        }
+        let (mut rows, mut repeat) = (TokenMap::with_capacity(known.values.len()), None);
+        for_each_element(known, |row, key| {
+            let first = *rows.entry(key, || row);
+            repeat = repeat.or((first != row).then_some([first + 1, row + 1]));
+        });
+        if let Some([first, second]) = repeat {
+            let key = known.element(keys.dtype(), first - 1);
+            bail!(Graph, "rows {first} and {second} of the side table both have the key {key}");
+        }
+        Ok(Self { keys, values: values.clone() })
+    }
+
     /// The value of each key in `x`. One that is not listed gets the constant `default`, or null.
     pub fn get(&self, x: &Expr, default: Option<&Expr>) -> Result<Expr> {
-        let last = match default {
-            None => Expr::constant(Value::List(vec![Value::Null]), self.values.dtype())?,
-            Some(default) if !default.is_constant() || default.ty().rank() > 0 => {
-                bail!(Graph, "the default must be a constant scalar, not {}", default.ty())
+        if let Some(default) = default.filter(|default| !is_single(default)) {
+            bail!(Graph, "the default must be a constant scalar, not {}", default.ty());
+        }
+        self.get_or(x, &default.cloned().map_or(Unseen::Null, Unseen::Value))
+    }
+
+    /// The value of each key in `x`, with any policy but [`Unseen::Global`] for one that is not
+    /// listed. Where values are lists of any length, a constant stands for an empty one.
+    pub fn get_or(&self, x: &Expr, unseen: &Unseen) -> Result<Expr> {
+        unseen.check(&self.values)?;
+        let size = lengths(&self.keys, 0)?;
+        let position = lookup(&bools_as_integers(x)?, &self.keys, Unknown::Buckets(1))?;
+        let is_unseen = compare(&position, Comparison::Equal, &size)?;
+        let listed = |policy: &Unseen| gather(&self.values, &policy.settle(&position, &is_unseen)?);
+        match unseen {
+            Unseen::Null | Unseen::Error => listed(unseen),
+            Unseen::Value(value) if is_single(value) => {
+                let one_more = add(&size, &Expr::literal(1)?)?;
+                gather(&resize(&self.values, 0, &one_more, Some(value), IfLonger::Fail)?, &position)
             }
-            Some(default) => match default.value().filter(|_| default.is_literal()) {
-                // Still a literal, so that it takes the dtype of the values.
-                Some(value) => Expr::literal(Value::List(vec![value.row(default.dtype(), 0)]))?,
-                None => expand_dims(default, 0)?,
-            },
-        };
-        gather(&concat(&[&self.values, &last], 0)?, &lookup(x, &self.keys, Unknown::Buckets(1))?)
+            Unseen::Value(_) => unseen.settle(&listed(&Unseen::Null)?, &is_unseen),
+            Unseen::Global | Unseen::Blank => {
+                bail!(Graph, "a table has no global value; use \"null\", \"error\" or a value")
+            }
+        }
     }
 
     /// The id of each key in `x`. One that is not listed, or has the id -1, gets one of `buckets`

@@ -1,5 +1,6 @@
 //! Bringing numbers to a common scale.
 
+use super::headroom::Headroom;
 use crate::analyzers::{NonFinite, Strata, centred_moments, extrema_by, result_dtype};
 use crate::ops::math::{
     Comparison, FloatFunction, add, cast, choose, compare, difference, divide, float_function,
@@ -15,23 +16,34 @@ pub fn scale_to_z_score(x: &Expr) -> Result<Expr> {
 
 /// [`scale_to_z_score`] within each stratum, as a float of `dtype`.
 pub fn scale_to_z_score_by(strata: &Strata, dtype: DType) -> Result<Expr> {
-    let ([mean, variance, origin, offset], slots) = strata.tables(centred_moments)?;
+    let ([mean, variance, ..], slots) = strata.tables(centred_moments)?;
     let x = strata.column();
     let dtype = result_dtype(x, Some(dtype))?;
-    let centred = if x.dtype().is_float() {
+    let (centred, deviation) = if x.dtype().is_float() {
         let x = cast(x, x.dtype().promote(dtype).unwrap_or(dtype))?;
-        subtract(&x, &slots.pick(&cast(&mean, x.dtype())?)?)?
+        let mean = cast(&mean, x.dtype())?;
+        let headroom = Headroom::around(&mean)?;
+        let centred = subtract(&headroom.shrink(&x)?, &slots.pick(&headroom.shrink(&mean)?)?)?;
+        (centred, headroom.shrink(&deviation_or_one(&variance, x.dtype())?)?)
     } else {
-        subtract(&difference(x, &slots.pick(&origin)?)?, &slots.pick(&offset)?)?
+        (centred_integers(strata)?, deviation_or_one(&variance, DType::Float64)?)
     };
-    cast(&divide(&centred, &slots.pick(&deviation_or_one(&variance, centred.dtype())?)?)?, dtype)
+    slots.settle(&cast(&divide(&centred, &slots.pick(&deviation)?)?, dtype)?)
+}
+
+/// Integers less the mean of their stratum, as a `float64` that keeps the gaps between large ones.
+pub(super) fn centred_integers(strata: &Strata) -> Result<Expr> {
+    let ([_, _, origin, offset, _], slots) = strata.tables(centred_moments)?;
+    subtract(&difference(strata.column(), &slots.pick(&origin)?)?, &slots.pick(&offset)?)
 }
 
 /// What a z-score divides by, in `dtype`.
 pub(super) fn deviation_or_one(variance: &Expr, dtype: DType) -> Result<Expr> {
-    let deviation = cast(&float_function(FloatFunction::Sqrt, variance)?, dtype)?;
-    let varies = compare(&deviation, Comparison::Greater, &Expr::literal(0)?)?;
-    choose(&varies, &deviation, &Expr::literal(1)?)
+    positive_or(&cast(&float_function(FloatFunction::Sqrt, variance)?, dtype)?, &Expr::literal(1)?)
+}
+
+pub(super) fn positive_or(spread: &Expr, otherwise: &Expr) -> Result<Expr> {
+    choose(&compare(spread, Comparison::Greater, &Expr::literal(0)?)?, spread, otherwise)
 }
 
 /// `x` moved and stretched so that its fitted range becomes 0 to 1. See [`scale_by_min_max`].
@@ -54,14 +66,16 @@ pub fn scale_by_min_max_by(strata: &Strata, output_min: f64, output_max: f64) ->
     }
     let ([min, max], slots) = strata.tables(|strata| extrema_by(strata, NonFinite::Skip))?;
     let has_range = slots.pick(&compare(&min, Comparison::Less, &max)?)?;
+    let headroom = Headroom::around(&min)?;
+    let (min, max) = (headroom.shrink(&min)?, headroom.shrink(&max)?);
     let range = slots.pick(&difference(&max, &min)?)?;
-    let fraction = divide(&difference(x, &slots.pick(&min)?)?, &range)?;
+    let fraction = divide(&difference(&headroom.shrink(x)?, &slots.pick(&min)?)?, &range)?;
     let squashed = float_function(FloatFunction::Sigmoid, x)?;
     let mut scaled = choose(&has_range, &fraction, &squashed)?;
     if [low, high] != [0.0, 1.0] {
         scaled = add(&multiply(&scaled, &Expr::literal(high - low)?)?, &Expr::literal(low)?)?;
     }
-    cast(&scaled, DType::Float32)
+    slots.settle(&cast(&scaled, DType::Float32)?)
 }
 
 #[cfg(test)]
@@ -102,10 +116,10 @@ mod tests {
         let x = table.column("float32[*]", json!([[0, 2], [4], ["inf"], [8]]));
         let key = table.column("string?", json!(["a", "a", "b", null]));
         let scaled = |unseen| {
-            let options = StrataOptions { unseen, ..StrataOptions::default() };
-            scale_by_min_max_by(&Strata::new(&x, Some(&key), options)?, 0.0, 1.0)
+            let strata = Strata::new(&x, Some(&key), StrataOptions::default())?;
+            scale_by_min_max_by(&strata.with_unseen(unseen), 0.0, 1.0)
         };
-        table.check(scaled(Unseen::Pooled), json!([[0.0, 0.5], [1.0], ["inf"], [null]]));
+        table.check(scaled(Unseen::Global), json!([[0.0, 0.5], [1.0], ["inf"], [null]]));
         table.check(scaled(Unseen::Blank), json!([[0.0, 0.5], [1.0], [1.0], [null]]));
     }
 }

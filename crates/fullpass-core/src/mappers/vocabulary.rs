@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use super::ids::bools_as_integers;
 use crate::analyzers::{
     InformationOptions, Pruning, RankedTokens, token_counts, token_information,
 };
@@ -116,10 +117,6 @@ pub fn apply_vocabulary(x: &Expr, vocabulary: &Expr, unknown: Unknown) -> Result
         }
     };
     Ok(ids.with_ids(&Expr::literal(min)?, &maximum(&last, &other)?))
-}
-
-fn bools_as_integers(x: &Expr) -> Result<Expr> {
-    if x.dtype() == DType::Bool { cast(x, DType::Int64) } else { Ok(x.clone()) }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]

@@ -14,3 +14,4 @@ pub mod shape;
 pub mod sparse;
 pub mod table;
 pub mod text;
+pub(crate) mod training;

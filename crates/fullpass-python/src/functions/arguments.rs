@@ -1,5 +1,6 @@
 //! The arguments of a call from Python, read one after another.
 
+use fullpass_core::analyzers::Unseen;
 use fullpass_core::{Error, ErrorKind, Expr, Field, Result, Value, bail, error};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
@@ -39,6 +40,17 @@ impl<'py> Arguments<'py> {
 
     pub fn value(&mut self) -> Result<Value<'static>> {
         plain(&self.object()?).map(Value::into_owned)
+    }
+
+    pub fn unseen(&mut self) -> Result<Unseen> {
+        let object = self.object()?;
+        Ok(match object.extract::<&str>() {
+            Ok("global") => Unseen::Global,
+            Ok("null") => Unseen::Null,
+            Ok("error") => Unseen::Error,
+            Ok("blank") => Unseen::Blank,
+            _ => Unseen::Value(to_expr(&object)?),
+        })
     }
 
     pub fn option<T: DeserializeOwned>(&mut self) -> Result<T> {

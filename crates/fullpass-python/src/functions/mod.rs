@@ -5,6 +5,7 @@
 
 mod arguments;
 mod external;
+mod features;
 mod math;
 mod numeric;
 mod shape;
@@ -24,8 +25,15 @@ pub use arguments::to_options;
 /// Calls the function of this name, or gives `None` if the family has no such function.
 type Family = fn(&str, &mut Arguments<'_>) -> Result<Option<Returned>>;
 
-const FAMILIES: &[Family] =
-    &[external::call, math::call, numeric::call, shape::call, text::call, vocabulary::call];
+const FAMILIES: &[Family] = &[
+    external::call,
+    features::call,
+    math::call,
+    numeric::call,
+    shape::call,
+    text::call,
+    vocabulary::call,
+];
 
 /// Calls a core function on behalf of line `line` of `file`.
 #[pyfunction]
@@ -86,8 +94,9 @@ impl<const N: usize> From<[Expr; N]> for Returned {
 /// | `exprs` | `&[Expr]` | a sequence of those |
 /// | `expr_refs` | `&[&Expr]` | the same |
 /// | `maybe_exprs` | `&[Option<Expr>]` | a sequence that may hold `None` |
-/// | `strata` | `&Strata` | three arguments: a column, its key or `None`, and options |
 /// | `fields` | `&[Field]` | pairs of a name and a type |
+/// | `strata` | `&Strata` | four arguments: a column, its key or `None`, options and `unseen` |
+/// | `unseen` | `Unseen` | the name of a policy, or else a value |
 /// | `value` | `Value` | a plain value |
 /// | `option` | any `Deserialize` | a dict, list, string, number or `None` |
 /// | `option_ref` | a reference to the type in brackets | the same |
@@ -129,6 +138,7 @@ macro_rules! argument {
     };
     ($from:ident, strata) => {
         &Strata::new(&$from.expr()?, $from.maybe_expr()?.as_ref(), $from.option()?)?
+            .with_unseen($from.unseen()?)
     };
     ($from:ident, option_ref[$ty:ty]) => {
         &$from.option::<$ty>()?

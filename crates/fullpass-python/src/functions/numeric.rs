@@ -19,7 +19,6 @@ super::family! {
     even_edges(expr, expr),
     histogram(expr, expr, option),
 
-    impute(expr, expr),
     scale_to_z_score_by(strata, option),
     scale_by_min_max_by(strata, option, option),
     scale_to_gaussian_by(strata, option, option),
@@ -27,7 +26,7 @@ super::family! {
     apply_buckets(expr, expr, option),
     search_buckets(expr, expr, option),
     apply_buckets_with_interpolation(expr, expr, option, option),
-    estimated_probability_density(expr, expr, option),
+    estimated_probability_density(expr, expr, option, option),
     category_share(expr),
 }
 

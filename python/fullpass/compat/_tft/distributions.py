@@ -66,7 +66,7 @@ def estimated_probability_density(
         if categorical:
             return convert(x).with_elements(call("category_share", analyzed(x)))
         values, edges = _values_and_edges(x, boundaries)
-        densities = call("estimated_probability_density", values, edges, _SLACK)
+        densities = call("estimated_probability_density", values, edges, _SLACK, 0.0)
         if not values.nullable:
             # No NaN is left to give a null, but the type does not know it.
             densities = call("fill_missing", densities, 0)

@@ -10,7 +10,7 @@ use sha1::{Digest, Sha1};
 use super::sorted::{LEFT_OUT, Sorted};
 use super::statistic::Task;
 use super::{KeyOrder, Statistic};
-use crate::analyzers::operand::warning;
+use crate::analyzers::operand::{parse_integer, warning};
 use crate::graph::Accumulator;
 use crate::tokens::{Partitioned, SpillFile, TokenMap, for_each_element};
 use crate::{DType, Result, Strings, Tensor, Values, error};
@@ -97,27 +97,23 @@ impl<S: Statistic, R: Cells<S::Cell>> Accumulator for Keyed<S, R> {
         self.keys.merge(later.keys, &|cells, later| self.task.merge(cells.as_mut(), later))
     }
 
+    /// Cells are finished a table at a time, since all of them together may not fit in memory.
     fn finish(self) -> Result<Vec<Tensor>> {
-        let fitted = |table: TokenMap<R>| {
+        let finished = |table: TokenMap<R>| {
             let (mut keys, mut rows) = (Strings::default(), Vec::with_capacity(table.len()));
             table.drain(|key, cells| {
                 if !cells.as_ref().iter().all(|cell| self.task.statistic.is_unfitted(cell)) {
                     keys.push(key.bytes());
-                    rows.push(Some(cells));
+                    rows.push(cells);
                 }
             });
-            Ok((keys, rows))
+            Ok(Finished { keys, results: self.task.results(rows.into_iter().flatten())? })
         };
         let combine = |cells: &mut R, later| self.task.merge(cells.as_mut(), later);
-        let (keys, mut rows) =
-            self.keys.reduce(&combine, fitted, |(mut keys, mut rows), more| {
-                keys.extend_from(&more.0, 0..more.1.len());
-                rows.extend(more.1);
-                (keys, rows)
-            })?;
-        let (keys, order) = arrange(keys, self.key_dtype, self.order)?;
-        let cells = order.iter().filter_map(|&index| rows[index].take()).flatten();
-        let mut outputs = self.task.finish(cells, &[&[order.len()], &self.sizes[..]].concat())?;
+        let all = self.keys.reduce(&combine, finished, Finished::join)?;
+        let (keys, order) = arrange(all.keys, self.key_dtype, self.order)?;
+        let results = all.results.into_iter().map(|values| reorder(&values, &order)).collect();
+        let mut outputs = self.task.constants(results, &[&[order.len()], &self.sizes[..]].concat());
         outputs.push(Tensor::constant(keys, &[order.len()]));
         Ok(outputs)
     }
@@ -137,6 +133,33 @@ impl<S: Statistic, R: Cells<S::Cell>> Accumulator for Keyed<S, R> {
     }
 }
 
+/// Some keys, and for each output the values of one key after another.
+#[derive(Default)]
+struct Finished {
+    keys: Strings,
+    results: Vec<Values>,
+}
+
+impl Finished {
+    fn join(mut self, later: Self) -> Self {
+        if self.results.is_empty() {
+            return later;
+        }
+        self.keys.extend_from(&later.keys, 0..later.keys.len());
+        for (values, more) in self.results.iter_mut().zip(&later.results) {
+            values.extend_from(more, 0..more.len());
+        }
+        self
+    }
+}
+
+/// The equal runs that `values` consists of, in the given `order`.
+fn reorder(values: &Values, order: &[usize]) -> Values {
+    let (width, mut ordered) = (values.len() / order.len().max(1), Values::new(values.storage()));
+    ordered.take_from(values, order.iter().flat_map(|&run| run * width..(run + 1) * width));
+    ordered
+}
+
 /// Numbers the keys of a batch, and gives each element's stratum among `width` for each key.
 fn number_strata(x: &Tensor, keys: &Tensor, width: usize) -> Result<(TokenMap<usize>, Vec<usize>)> {
     if let Some(row) = x.shape.first_difference(&keys.shape) {
@@ -154,11 +177,8 @@ fn number_strata(x: &Tensor, keys: &Tensor, width: usize) -> Result<(TokenMap<us
 
 /// The keys in `dtype` and in `order`, and where each was among their `texts`.
 fn arrange(texts: Strings, dtype: DType, order: KeyOrder) -> Result<(Values, Vec<usize>)> {
-    let parse = |text| std::str::from_utf8(text).ok()?.parse::<i64>().ok();
-    let integers = dtype.is_integer().then(|| {
-        let integers: Option<Vec<i64>> = texts.iter().map(parse).collect();
-        integers.ok_or_else(|| error!(Data, "the state of a fit by integer keys holds other text"))
-    });
+    let parse = || texts.iter().map(parse_integer).collect::<Result<Vec<i64>>>();
+    let integers = dtype.is_integer().then(parse);
     let (integers, mut indices) = (integers.transpose()?, (0..texts.len()).collect::<Vec<_>>());
     match (order, &integers) {
         (KeyOrder::Shuffled, _) => {

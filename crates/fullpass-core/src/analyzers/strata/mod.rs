@@ -9,6 +9,7 @@ mod positional;
 mod slots;
 mod sorted;
 mod statistic;
+mod unseen;
 
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +20,9 @@ use crate::ops::sparse::Parts;
 use crate::{Dim, Expr, Result, bail};
 use analyzer::Division;
 pub(super) use analyzer::{Stratified, stratified};
+pub(crate) use slots::Slots;
 pub(super) use statistic::Statistic;
+pub use unseen::Unseen;
 
 /// A column, divided into the parts that are each fitted on their own.
 #[derive(Clone, Debug)]
@@ -42,8 +45,6 @@ pub struct StrataOptions {
     pub example_axes: usize,
     /// The order of the keys in a [`Summary`].
     pub key_order: KeyOrder,
-    /// What a mapper does with a key that was not fitted, or past the longest fitted list.
-    pub unseen: Unseen,
 }
 
 /// An order of keys.
@@ -55,17 +56,6 @@ pub enum KeyOrder {
     Rising,
     /// By the SHA-1 of their text, as in the files that tf.Transform writes.
     Shuffled,
-}
-
-/// The statistics of a stratum that the fit did not see.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Unseen {
-    /// Those of the whole column.
-    #[default]
-    Pooled,
-    /// Zeros, and the bucket -1, as in tf.Transform.
-    Blank,
 }
 
 /// The results of an analyzer for each of some [`Strata`].
@@ -106,15 +96,19 @@ impl Strata {
                 "a fit for each key and position needs a fixed shape, not {}; resize it",
                 x.ty()
             ),
-            Some(key) => {
-                let mut key = numbers(key)?.with_sparse(None);
-                while key.ty().dims.last() == Some(&Dim::Fixed(1)) {
-                    key = squeeze(&key, -1)?;
-                }
-                (Division::Keys { axes, order: options.key_order }, vec![key])
-            }
+            Some(key) => (Division::Keys { axes, order: options.key_order }, vec![plain_key(key)?]),
         };
-        Ok(Self { column, division, dividers, unseen: options.unseen })
+        Ok(Self { column, division, dividers, unseen: Unseen::Global })
+    }
+
+    /// Chooses what a mapper does with a key that was not fitted, or past the longest fitted list.
+    pub fn with_unseen(self, unseen: Unseen) -> Self {
+        Self { unseen, ..self }
+    }
+
+    /// The same division of `column`, which is computed element by element from this one.
+    pub(crate) fn with_column(&self, column: Expr) -> Self {
+        Self { column, ..self.clone() }
     }
 
     /// `ids`, each below the constant `count`, with a stratum for each possible id.
@@ -122,6 +116,11 @@ impl Strata {
         let whole = Self::whole(ids)?;
         let dividers = vec![whole.column.clone(), count.clone()];
         Ok(Self { division: Division::Listed, dividers, ..whole })
+    }
+
+    /// What a mapper does with a stratum that was not fitted.
+    pub(crate) fn unseen(&self) -> &Unseen {
+        &self.unseen
     }
 
     /// The column that is divided. Bools have become integers.
@@ -147,6 +146,15 @@ impl Strata {
         let values = std::array::from_fn(|index| outputs[index].clone().into());
         Ok(Summary { values, keys: outputs.get(N).cloned().map(Expr::from) })
     }
+}
+
+/// `key` as a column with no sparse positions, no bools, and no last axes of length 1.
+pub(crate) fn plain_key(key: &Expr) -> Result<Expr> {
+    let mut key = numbers(key)?.with_sparse(None);
+    while key.ty().dims.last() == Some(&Dim::Fixed(1)) {
+        key = squeeze(&key, -1)?;
+    }
+    Ok(key)
 }
 
 impl Summary<1> {

@@ -88,7 +88,7 @@ impl<S: Statistic> Accumulator for Positional<S> {
     fn finish(mut self) -> Result<Vec<Tensor>> {
         let sizes = self.sizes.unwrap_or_else(|| vec![self.cells.len()]);
         self.cells.resize_with(sizes.iter().product(), || self.task.statistic.empty());
-        self.task.finish(self.cells, &sizes)
+        Ok(self.task.constants(self.task.results(self.cells)?, &sizes))
     }
 
     fn memory(&self) -> usize {

@@ -46,6 +46,11 @@ pub(in crate::analyzers) trait Statistic:
         false
     }
 
+    /// Whether the cell has had no numbers, even if its results mean something without any.
+    fn is_empty(&self, cell: &Self::Cell) -> bool {
+        self.is_unfitted(cell)
+    }
+
     /// How many numbers were left out for not being finite, if the user should hear of them.
     fn skipped(&self, _cell: &Self::Cell) -> u64 {
         0
@@ -79,28 +84,30 @@ impl<S: Statistic> Task<S> {
         cells.iter_mut().zip(later).for_each(|(cell, later)| self.statistic.merge(cell, later));
     }
 
-    /// The outputs for `cells`, which fill leading axes of the given `sizes`.
-    pub fn finish(
-        &self,
-        cells: impl IntoIterator<Item = S::Cell>,
-        sizes: &[usize],
-    ) -> Result<Vec<Tensor>> {
+    /// The values of each output for `cells`, one after another.
+    pub fn results(&self, cells: impl IntoIterator<Item = S::Cell>) -> Result<Vec<Values>> {
         let types = self.statistic.outputs(self.dtype);
         let mut outputs: Vec<_> = types.iter().map(|ty| Values::new(ty.dtype.storage())).collect();
         for cell in cells {
             self.statistic.finish(cell, self.dtype, &mut outputs)?;
         }
-        let tensors = outputs.into_iter().zip(&types).map(|(values, ty)| {
+        Ok(outputs)
+    }
+
+    /// The `results` of cells that fill leading axes of the given `sizes`, as constants.
+    pub fn constants(&self, results: Vec<Values>, sizes: &[usize]) -> Vec<Tensor> {
+        let types = self.statistic.outputs(self.dtype);
+        let tensors = results.into_iter().zip(&types).map(|(values, ty)| {
             let own_sizes = ty.dims.iter().filter_map(|dim| dim.size());
             Tensor::constant(values, &sizes.iter().copied().chain(own_sizes).collect::<Vec<_>>())
         });
-        Ok(tensors.collect())
+        tensors.collect()
     }
 
     /// How many of `cells` have been fitted, and how many values they have left out.
     pub fn tally<'a>(&self, cells: impl Iterator<Item = &'a S::Cell>) -> [u64; 2] {
         cells.fold([0, 0], |[fitted, skipped], cell| {
-            let is_fitted = !self.statistic.is_unfitted(cell);
+            let is_fitted = !self.statistic.is_empty(cell);
             [fitted + u64::from(is_fitted), skipped + self.statistic.skipped(cell)]
         })
     }

@@ -1,11 +1,11 @@
 //! The heavy-tailed distribution that best describes a column.
 
-mod bins;
 mod coarse;
 mod distribution;
 
 use serde::{Deserialize, Serialize};
 
+use super::bins::Bins;
 use super::moments::result_dtype;
 use super::number::{Number, push_float};
 use super::operand::check_numbers;
@@ -13,7 +13,6 @@ use super::strata::{Statistic, Strata, Summary, stratified};
 use crate::graph::Node;
 use crate::ops::math::cast;
 use crate::{DType, Expr, Result, Type, Values};
-use bins::Bins;
 
 /// How the tails are found from the L-moments.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,10 +79,7 @@ impl Statistic for Tukey {
     }
 
     fn add<T: Number>(&self, sample: &mut Sample, values: &[T], _: Option<&[f64]>) {
-        let finite = values.iter().filter(|value| value.is_finite());
-        let finite: Vec<f64> = finite.map(|value| value.distance(0)).collect();
-        sample.skipped += (values.len() - finite.len()) as u64;
-        sample.bins.add(&finite);
+        sample.skipped += sample.bins.add_finite(values);
     }
 
     fn merge(&self, sample: &mut Sample, later: Sample) {
@@ -92,7 +88,11 @@ impl Statistic for Tukey {
     }
 
     fn finish(&self, sample: Sample, _: DType, outputs: &mut [Values]) -> Result<()> {
-        let parameters = distribution::fit(sample.bins.l_moments(), self.search);
+        let moments = sample.bins.l_moments();
+        if !moments.iter().all(|moment| moment.is_finite()) {
+            crate::bail!(Data, "the values are too far apart for a float64; scale them down");
+        }
+        let parameters = distribution::fit(moments, self.search);
         outputs.iter_mut().zip(parameters).for_each(|(output, value)| push_float(output, value));
         Ok(())
     }

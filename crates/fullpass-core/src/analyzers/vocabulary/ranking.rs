@@ -6,8 +6,9 @@ use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::analyzers::operand::parse_integer;
 use crate::tokens::{Combine, Partitioned, TokenMap};
-use crate::{DType, Result, Strings, Tensor, Values, bail, error};
+use crate::{DType, Result, Strings, Tensor, Values, bail};
 
 /// Which tokens a vocabulary keeps. By default, all.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -136,9 +137,4 @@ impl Ranking {
         }
         candidates
     }
-}
-
-fn parse_integer(digits: &[u8]) -> Result<i64> {
-    let integer = std::str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok());
-    integer.ok_or_else(|| error!(Data, "the state of an integer vocabulary holds other text"))
 }

@@ -1,6 +1,6 @@
-//! A mergeable summary, of bounded size, from which L-moments can be read.
+//! A mergeable summary, of bounded size, of the shape of a distribution.
 //!
-//! L-moments weigh each value by its rank, and heavy tails decide them, so a summary must keep the
+//! Heavy tails decide L-moments and the exponent of a power transform, so a summary must keep the
 //! far values where they are. A quantile sketch does not. Here values share a bin only if their
 //! floats begin with the same bits, and as few bits are dropped as leave [`CAPACITY`] bins. A bin
 //! keeps its exact mean, so the error is of second order in its width. The bins depend only on
@@ -8,7 +8,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::analyzers::number::Number;
+use super::number::Number;
 
 /// Up to this many distinct values, the summary is exact.
 const CAPACITY: usize = 1 << 13;
@@ -29,10 +29,14 @@ pub(super) struct Bins {
 }
 
 impl Bins {
-    /// Takes in finite `values`.
-    pub fn add(&mut self, values: &[f64]) {
-        let alone = |&mean: &f64| Some(Bin { key: mean.key()?, count: 1, mean });
-        self.merge(Self { dropped_bits: 0, bins: values.iter().filter_map(alone).collect() });
+    /// Takes in those of `values` that are finite, and gives the number of the others.
+    pub fn add_finite<T: Number>(&mut self, values: &[T]) -> u64 {
+        let finite = values.iter().filter(|value| value.is_finite()).map(|value| value.distance(0));
+        let alone = |mean: f64| Some(Bin { key: mean.key()?, count: 1, mean });
+        let bins: Vec<Bin> = finite.filter_map(alone).collect();
+        let skipped = values.len() - bins.len();
+        self.merge(Self { dropped_bits: 0, bins });
+        skipped as u64
     }
 
     pub fn merge(&mut self, later: Self) {
@@ -57,11 +61,21 @@ impl Bins {
         });
     }
 
+    /// The mean of each bin, in rising order, and its share of the values.
+    pub fn shares(&self) -> Vec<(f64, f64)> {
+        let total = self.total();
+        self.bins.iter().map(|bin| (bin.mean, bin.count as f64 / total)).collect()
+    }
+
+    fn total(&self) -> f64 {
+        self.bins.iter().map(|bin| bin.count).sum::<u64>() as f64
+    }
+
     /// The unbiased estimates of the first four L-moments. One that needs more values than there
     /// are is 0, and so is the third if the fourth is.
     pub fn l_moments(&self) -> [f64; 4] {
         let Some(middle) = self.bins.get(self.bins.len() / 2) else { return [0.0; 4] };
-        let total = self.bins.iter().map(|bin| bin.count).sum::<u64>() as f64;
+        let total = self.total();
         // The chance that 1, 2, 3 or 4 values, drawn without replacement, are among the `lowest`.
         let chances = |lowest: f64| {
             let mut chance = 1.0;
@@ -106,7 +120,7 @@ mod tests {
         for shift in [-2.0, 1e9] {
             let mut values: Vec<f64> = (0..COUNT).map(|i| pareto(i) + shift).collect();
             let mut bounded = Bins::default();
-            values.chunks(5000).for_each(|batch| bounded.add(batch));
+            assert!(values.chunks(5000).all(|batch| bounded.add_finite(batch) == 0));
             assert!(bounded.bins.len() <= CAPACITY);
 
             values.sort_by(f64::total_cmp);
