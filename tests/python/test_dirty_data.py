@@ -201,7 +201,9 @@ TEXT = ["a\nb", "", " ", "a", "a\0", "\0", "a\r", "\ufeffa", "é", "e\u0301", "n
 TOKENS = {
     "text": pa.array(TEXT),
     "coded text": pa.array(TEXT).dictionary_encode(),
-    "broken UTF-8": pa.array([b"\xff", b"\xfe", b"\xc3", b"\xc3\xa9", b"", b"a\nb", "\ufffd".encode()]),
+    "broken UTF-8": pa.array(
+        [b"\xff", b"\xfe", b"\xc3", b"\xc3\xa9", b"", b"a\nb", "\ufffd".encode()]
+    ),
     "integers": pa.array([-(2**63), -1, 0, 2**53, 2**53 + 1, 2**63 - 1]),
 }
 

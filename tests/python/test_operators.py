@@ -1,4 +1,4 @@
-"""The native operators give what scikit-learn and Polars give, in a batch, a row or after a load."""
+"""The operators agree with scikit-learn and Polars: in a batch, in a row and after a load."""
 
 import numpy as np
 import polars as pl
@@ -105,7 +105,9 @@ def test_box_cox_names_the_record_that_is_not_positive():
 
 def test_quantiles_past_the_exact_range_keep_their_rank_error():
     x = np.random.default_rng(2).normal(size=60_000)
-    _, found = fp.fit_transform(lambda c: {"y": fp.scale_to_quantile(c["x"], epsilon=0.01)}, frame(x))
+    _, found = fp.fit_transform(
+        lambda c: {"y": fp.scale_to_quantile(c["x"], epsilon=0.01)}, frame(x)
+    )
     assert_allclose(found["y"], x.argsort().argsort() / len(x), atol=0.01)
 
 
@@ -175,7 +177,9 @@ def test_aggregates_agree_with_polars(apply, statistic, name):
 
 
 def test_an_aggregate_has_the_shape_of_its_key(apply):
-    data = pl.DataFrame({"k": ["a", "a"], "ks": [["a", "b"], ["b"]], "x": [1, 5], "xs": [[1, 2], [7]]})
+    data = pl.DataFrame(
+        {"k": ["a", "a"], "ks": [["a", "b"], ["b"]], "x": [1, 5], "xs": [[1, 2], [7]]}
+    )
     data = data.with_columns(v=np.array([[1, 2], [3, 8]]))
     for x, key, options, expected in [
         ("xs", "k", {}, [10, 10]),
@@ -197,7 +201,9 @@ def test_count_encoding_agrees_with_polars(apply):
 
 BY_KEY = {
     "count": lambda c, **unseen: fp.count_encode(c["shop"], **unseen),
-    "target": lambda c, **unseen: fp.target_encode(c["shop"], c["price"], fold_key=c["items"], **unseen),
+    "target": lambda c, **unseen: fp.target_encode(
+        c["shop"], c["price"], fold_key=c["items"], **unseen
+    ),
     "aggregate": lambda c, **unseen: fp.aggregate_per_key(c["price"], c["shop"], "max", **unseen),
     "z-score": lambda c, **unseen: fp.scale_to_z_score_per_key(c["price"], c["shop"], **unseen),
     "0 to 1": lambda c, **unseen: fp.scale_to_0_1_per_key(c["price"], c["shop"], **unseen),
@@ -278,6 +284,7 @@ def test_one_hot_and_multi_hot_are_sized_by_the_fit(apply):
         (lambda c: fp.compute_and_apply_vocabulary(c["shop"], num_oov_buckets=2), 5),
         (lambda c: fp.compute_and_apply_vocabulary(c["shop"], frequency_threshold=ROWS), 0),
         (lambda c: fp.bucketize(c["price"], 4), 4),
+        (lambda c: fp.impute(fp.bucketize(c["price"], 4), 4), 5),
         (lambda c: fp.bucketize_per_key(c["price"], c["shop"], 4, unseen=4), 5),
         (lambda c: fp.hash_strings(c["shop"], 6), 6),
         (lambda c: fp.cross_hashed([c["shop"], c["items"] > 2], 7), 7),
@@ -285,7 +292,7 @@ def test_one_hot_and_multi_hot_are_sized_by_the_fit(apply):
 )
 def test_every_source_of_ids_gives_a_size(ids, size):
     fitted = fp.analyze(lambda c: {"y": fp.one_hot(ids(c))}, SALES)
-    assert fitted.outputs == {"y": f"float32[{size}]?"}
+    assert fitted.outputs["y"].startswith(f"float32[{size}]")
 
 
 def test_a_cross_is_a_key_of_several_columns(apply):

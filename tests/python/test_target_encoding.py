@@ -97,21 +97,25 @@ def test_what_is_saved_knows_nothing_of_folds(tmp_path):
     assert list(fp.explain(encoder(), schema).transform_columns) == ["shop"]
 
 
-def test_a_job_holds_out_folds_only_in_the_splits_that_it_analyzes(tmp_path):
+@pytest.mark.parametrize("flags", [[], ["--passthrough=shop"], ["--stats"]])
+def test_a_job_holds_out_folds_only_in_the_splits_that_it_analyzes(tmp_path, flags):
     sales().write_parquet(tmp_path / "sales.parquet")
-    sales().select("shop").write_parquet(tmp_path / "shops.parquet")
+    shops = sales(200_000).select("shop")
+    shops.write_csv(tmp_path / "shops.csv", quote_style="always")
     (tmp_path / "module.py").write_text(
         "import fullpass as fp\n"
         "def preprocessing_fn(c):\n"
         "    return {'y': fp.target_encode(c['shop'], c['sold'], fold_key=c['id'])}\n"
     )
-    job = ["--module-file=module.py", "--analyze=sales.parquet", "--transform=eval=shops.parquet"]
-    command = [sys.executable, "-m", "fullpass", "run", *job, "--output=out"]
+    job = ["--module-file=module.py", "--analyze=sales.parquet", "--transform=eval=shops.csv"]
+    command = [sys.executable, "-m", "fullpass", "run", *job, *flags, "--output=out"]
     subprocess.run(command, cwd=tmp_path, check=True)
     fitted, rows = fp.fit_transform(encoder(), sales())
     examples = tmp_path / "out" / "transformed_examples"
-    assert pl.read_parquet(examples / "Split-train" / "*.parquet").equals(rows)
-    assert pl.read_parquet(examples / "Split-eval" / "*.parquet").equals(fitted.transform(sales()))
+    assert pl.read_parquet(examples / "Split-train" / "*.parquet")[["y"]].equals(rows)
+    assert pl.read_parquet(examples / "Split-eval" / "*.parquet")[["y"]].equals(
+        fitted.transform(shops)
+    )
     assert fp.load(tmp_path / "out").transform(sales()).equals(fitted.transform(sales()))
 
 
@@ -163,7 +167,10 @@ def test_a_key_that_the_other_folds_lack_is_unseen_while_training():
 def test_one_encoding_can_fall_back_on_another():
     def function(c):
         shop = encoder()(c)["y"]
-        return {"shop": shop, "y": fp.target_encode(c["id"], c["sold"], fold_key=c["id"], unseen=shop)}
+        return {
+            "shop": shop,
+            "y": fp.target_encode(c["id"], c["sold"], fold_key=c["id"], unseen=shop),
+        }
 
     fitted, rows = fp.fit_transform(function, sales())
     assert_array_equal(rows["y"], rows["shop"])

@@ -78,10 +78,14 @@ impl Engine {
         let mut report = Report::new(transform.clone(), &destination.folder);
         let (examples, applied) =
             (root.join(EXAMPLES_FOLDER), transform.with_passthrough(passthrough)?);
+        let training = if output.analyzed > 0 { &transform.training_form()? } else { transform };
+        let training = training.with_passthrough(passthrough)?;
         write_graph_folder(transform, &root.join(GRAPH_FOLDER))?;
 
-        let wider =
-            Reading::new(&output.data.inputs, applied.inputs().to_vec(), reading.is_guess(), 0);
+        // A split that is only transformed need not have what only the fit reads, such as a label.
+        let [wider, served] = [&training, &applied].map(|transform| {
+            Reading::new(&output.data.inputs, transform.inputs().to_vec(), reading.is_guess(), 0)
+        });
         let reading = if destination.passthrough.is_empty() { reading } else { &wider };
         if destination.materialize && !destination.passthrough.is_empty() {
             let schema = Schema::of_outputs(applied.outputs()).to_text();
@@ -102,8 +106,8 @@ impl Engine {
             files = files.end..files.end + data.inputs.len();
             let alone = Watch::new(transform.inputs());
             let shards = Shards {
-                transform: &applied,
-                reading,
+                transform: if at < output.analyzed { &training } else { &applied },
+                reading: if at < output.analyzed { reading } else { &served },
                 files: files.clone(),
                 folder: &examples.join(format!("Split-{name}")),
                 format: output.format(),

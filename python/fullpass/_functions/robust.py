@@ -97,5 +97,9 @@ def scale_by_power(
     parts = strata(x, elementwise=elementwise)
     if name is not None:
         named(Column(call_many("power_exponent_by", *parts, method)[0]), name)
-    options = {"method": method, "standardize": bool(standardize), "dtype": dtype_name(output_dtype)}
+    options = {
+        "method": method,
+        "standardize": bool(standardize),
+        "dtype": dtype_name(output_dtype),
+    }
     return column("scale_by_power_by", *parts, options)

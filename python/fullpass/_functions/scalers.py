@@ -36,7 +36,9 @@ def scale_to_z_score_per_key(
 ) -> Column:
     """`scale_to_z_score` among the values of each key."""
     for_file = key_vocabulary_filename is not None
-    parts = strata(x, required_key(key), elementwise=elementwise, unseen=policy(unseen), for_file=for_file)
+    parts = strata(
+        x, required_key(key), elementwise=elementwise, unseen=policy(unseen), for_file=for_file
+    )
     if key_vocabulary_filename is not None:
         write_moments(parts, key_vocabulary_filename, dtype_name(output_dtype))
     return column("scale_to_z_score_by", *parts, dtype_name(output_dtype))
@@ -65,7 +67,9 @@ def scale_by_min_max_per_key(
 ) -> Column:
     """`scale_by_min_max` among the values of each key."""
     for_file = key_vocabulary_filename is not None
-    parts = strata(x, required_key(key), elementwise=elementwise, unseen=policy(unseen), for_file=for_file)
+    parts = strata(
+        x, required_key(key), elementwise=elementwise, unseen=policy(unseen), for_file=for_file
+    )
     if key_vocabulary_filename is not None:
         write_bounds(parts, key_vocabulary_filename)
     return column("scale_by_min_max_by", *parts, output_min, output_max)
@@ -77,10 +81,17 @@ def scale_to_0_1(x: Operand, elementwise: bool = False) -> Column:
 
 
 def scale_to_0_1_per_key(
-    x: Operand, key: Operand, elementwise: bool = False, key_vocabulary_filename: str | None = None, *, unseen: Unseen = "global"
+    x: Operand,
+    key: Operand,
+    elementwise: bool = False,
+    key_vocabulary_filename: str | None = None,
+    *,
+    unseen: Unseen = "global",
 ) -> Column:
     """`scale_by_min_max_per_key` to the range from 0 to 1."""
-    return scale_by_min_max_per_key(x, key, 0.0, 1.0, elementwise, key_vocabulary_filename, unseen=unseen)
+    return scale_by_min_max_per_key(
+        x, key, 0.0, 1.0, elementwise, key_vocabulary_filename, unseen=unseen
+    )
 
 
 def scale_to_gaussian(

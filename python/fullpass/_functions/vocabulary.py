@@ -114,7 +114,11 @@ def compute_and_apply_vocabulary(
 
 
 def lookup(
-    x: Operand, mapping: Mapping[Any, Any] | tuple[Operand, Operand], default: Operand = None, *, unseen: Unseen = "null"
+    x: Operand,
+    mapping: Mapping[Any, Any] | tuple[Operand, Operand],
+    default: Operand = None,
+    *,
+    unseen: Unseen = "null",
 ) -> Column:
     """The value of each key of `x`. A null key stays null.
 

@@ -1,10 +1,12 @@
 //! Finding and filling the gaps of a column, which are its nulls and its NaN.
 
+use super::ids::with_ids_or;
 use crate::ops::math::{Overflow, Unary, choose, fill_missing, is_missing, unary};
 use crate::{Expr, Result, Value, bail};
 
 /// `x` with each gap replaced by `fill`, such as its [`mean`](crate::analyzers::mean),
-/// [`median`](crate::analyzers::median) or [`mode`](crate::analyzers::mode).
+/// [`median`](crate::analyzers::median) or [`mode`](crate::analyzers::mode). A range of ids carries
+/// over, widened to hold `fill`.
 pub fn impute(x: &Expr, fill: &Expr) -> Result<Expr> {
     if fill.dtype().is_text() && !x.dtype().is_text() {
         let dtype = x.dtype();
@@ -12,7 +14,7 @@ pub fn impute(x: &Expr, fill: &Expr) -> Result<Expr> {
     }
     let filled = fill_missing(x, fill)?;
     if !x.dtype().is_float() {
-        return Ok(filled);
+        return with_ids_or(filled, x, fill);
     }
     choose(&unary(Unary::IsNan, &filled, Overflow::Fail)?, fill, &filled)
 }

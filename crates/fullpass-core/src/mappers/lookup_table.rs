@@ -1,8 +1,8 @@
 //! Constant tables from keys to values.
 
-use crate::numbering::{first_bucket, id_lookup};
 use super::ids::bools_as_integers;
 use crate::analyzers::Unseen;
+use crate::numbering::{first_bucket, id_lookup};
 use crate::ops::elementwise::is_single;
 use crate::ops::lookup::{Unknown, check_tokens, lookup};
 use crate::ops::math::{Comparison, add, choose, compare};
@@ -24,6 +24,7 @@ pub struct LookupTable {
 impl LookupTable {
     /// The table of these entries. A key may be listed twice, but only with the same value.
     pub fn new(keys: &Expr, values: &Expr) -> Result<Self> {
+        let keys = &bools_as_integers(keys)?;
         let is_first = distinct_keys(keys, values)?;
         let table = Self { keys: keys.clone(), values: values.clone() };
         let is_distinct = is_first.value().is_some_and(|mask| !mask.slice().contains(&false));

@@ -70,7 +70,7 @@ impl NumberState {
                 value.is_finite()
             });
         }
-        MeanAndVariance.add(&mut self.moments, &values, None);
+        MeanAndVariance::<false>.add(&mut self.moments, &values, None);
         let mut keys: Vec<T::Key> = values.iter().filter_map(|value| value.key()).collect();
         SortKey::sort(&mut keys);
         let runs = runs(&keys);
@@ -82,7 +82,7 @@ impl NumberState {
     }
 
     pub fn merge(&mut self, later: Self) {
-        MeanAndVariance.merge(&mut self.moments, later.moments);
+        MeanAndVariance::<false>.merge(&mut self.moments, later.moments);
         self.ranks.merge(later.ranks);
         self.distinct.merge(later.distinct);
         self.zeros += later.zeros;
