@@ -214,6 +214,7 @@ from fullpass._functions.vocabulary import (
     vocabulary as vocabulary,
 )
 from fullpass._native import VERSION as _VERSION
+from fullpass._refit import Change as Change, Difference as Difference, diff as diff
 from fullpass._run import Report as Report, run as run
 
 __version__ = _VERSION

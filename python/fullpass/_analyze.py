@@ -8,6 +8,7 @@ from fullpass._errors import DataError, Error
 from fullpass._explanation import Explanation
 from fullpass._fitted import FittedTransform
 from fullpass._loading import tracer_for
+from fullpass._refit import refit
 from fullpass._sources import PathLike, SchemaLike, Source, resources, to_schema, without_column
 from fullpass._tracer import PreprocessingFn
 
@@ -17,6 +18,9 @@ def analyze(
     data: Source,
     *,
     schema: SchemaLike = None,
+    cache: PathLike | None = None,
+    cache_from: PathLike | None = None,
+    previous: FittedTransform | PathLike | None = None,
     threads: int | None = None,
     memory_limit: int | str | None = None,
     custom_config: object = None,
@@ -30,6 +34,11 @@ def analyze(
             table, or any Arrow stream; a dict of NumPy arrays; or a list of dicts.
         schema: The path of a `schema.pbtxt`, or a dict such as `{"fare": "float32?"}`. By
             default the types are inferred, and every column is optional.
+        cache: A folder or URL in which to keep what each file gave, so that a refit reads only
+            the files that are new. It changes no result.
+        cache_from: An earlier cache, which is only read. What is still in use goes into `cache`.
+        previous: An earlier fit, or the folder of one by fullpass or tf.Transform. Its tokens and
+            OOV buckets keep their ids, and new tokens come after them.
         threads: How many threads to use. It changes no result. By default, one for each core.
         memory_limit: The memory that data may take, in bytes or as in `"512MB"`. It changes no
             result. By default, half of what the machine or its container allows.
@@ -47,7 +56,8 @@ def analyze(
     allowed = resources(threads, memory_limit)
     opened, given, unreadable = _open_readable(data, schema)
     tracer.set_aside(unreadable, add=given is None)
-    fitted = FittedTransform(_native.analyze(tracer, opened, given, allowed))
+    earlier = refit(cache, cache_from, previous)
+    fitted = FittedTransform(_native.analyze(tracer, opened, given, allowed, earlier))
     # A schema may build an input from raw columns of other names.
     for name in unreadable.keys() & fitted.inputs.keys():
         raise unreadable[name]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, final
 
+from fullpass._refit import Refit
 from fullpass._sources import Resources
 
 VERSION: str
@@ -101,7 +102,10 @@ class Fitted:
     def vocabulary(self, name: str) -> list[Any]: ...
     def explain(self) -> tuple[str, str]: ...
 
-def analyze(tracer: object, data: Data, schema: Schema | None, resources: Resources) -> Fitted: ...
+def analyze(
+    tracer: object, data: Data, schema: Schema | None, resources: Resources, refit: Refit
+) -> Fitted: ...
+def diff(old: Fitted | str, new: Fitted | str) -> tuple[str, list[tuple[str, str, bool]]]: ...
 def explain(tracer: object, schema: Schema) -> tuple[str, str]: ...
 def run(
     tracer: object,

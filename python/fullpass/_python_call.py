@@ -57,11 +57,14 @@ class PythonCall:
     function's body edited: its name, the plain values that it holds and the columns that it reads.
     """
 
-    def __init__(self, function: object, inputs: Sequence[Expr]) -> None:
+    def __init__(
+        self, function: object, inputs: Sequence[Expr], cache_key: str | None = None
+    ) -> None:
         import hashlib
 
         self.name = name_of(function)
         self.inputs = inputs
+        self._cache_key = cache_key
         identity = (self.name, _held_values(function), [expr.columns for expr in inputs])
         digest = hashlib.sha256(ascii(identity).encode()).hexdigest()[:16]
         keys = current_trace().state(_Keys) if is_tracing() else _Keys()
@@ -86,7 +89,9 @@ class PythonCall:
         dims = ["fitted" if isinstance(d, Expr) else "ragged" if d is None else d for d in shape]
         returns = {"dtype": dtype, "dims": dims, "nullable": nullable}
         signature = {"function": self.name, "key": self._key + variant, "returns": returns}
-        return call("python_call", signature, run, self.inputs, fitted)
+        return call(
+            "python_call", signature | {"cache_key": self._cache_key}, run, self.inputs, fitted
+        )
 
 
 class SharedResults:

@@ -23,6 +23,8 @@ class Report:
         output: The output folder.
         rows: The number of rows written for each split.
         passes: How many passes the fit took.
+        cache: With a cache, the counts `files`, `files_read`, `states_reused` and
+            `states_computed`. There is one state for each file and analyzer.
         warnings: The message of each `DataWarning` that the job issued.
     """
 
@@ -34,6 +36,7 @@ class Report:
         self.output: str = facts["output"]
         self.rows: dict[str, int] = dict(facts["rows"])
         self.passes: int = facts["passes"]
+        self.cache: dict[str, int] | None = facts["cache"]
         self.warnings: list[str] = facts["warnings"]
         self._summary = summary
 

@@ -104,7 +104,27 @@ pub(crate) fn analyses(roots: &[Node]) -> impl Iterator<Item = (&Node, &Analysis
     })
 }
 
+impl Pass {
+    /// The analyzers at `positions` alone, with a program that computes only what they need.
+    pub fn only(&self, positions: &[usize]) -> Result<Self> {
+        let (mut operands, mut analyzers) = (Vec::new(), Vec::new());
+        for PlannedAnalyzer { node, analysis, .. } in
+            positions.iter().map(|&at| &self.analyzers[at])
+        {
+            let (start, node, analysis) = (operands.len(), node.clone(), analysis.clone());
+            operands.extend_from_slice(node.inputs());
+            analyzers.push(PlannedAnalyzer { node, analysis, operands: start..operands.len() });
+        }
+        Ok(Self { program: Program::compile(&operands)?, analyzers })
+    }
+}
+
 impl PlannedAnalyzer {
+    /// One of the analyzer's outputs.
+    pub fn node(&self) -> &Node {
+        &self.node
+    }
+
     /// What a runner must do for the result to be the same on every run.
     pub fn merging(&self) -> Merging {
         self.analysis.analyzer.merging(self.node.inputs())

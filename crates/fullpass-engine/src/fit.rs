@@ -8,18 +8,20 @@ use fullpass_core::{FittedTransform, Pipeline, Program, RawSchema, Result, bail,
 use fullpass_io::{Pieces, Schema};
 use rayon::prelude::*;
 
+use crate::cache::CachedFit;
 use crate::merge_tree::{MergeTree, States};
 use crate::reading::{Afterwards, Reading, Rows};
 use crate::runner::Runner;
 use crate::scan::{Processed, Scan};
 use crate::state::StateBudget;
 use crate::updates::{Updates, merge_exact};
-use crate::{Dataset, Engine, Preprocessing};
+use crate::{CacheUse, Dataset, Engine, Preprocessing};
 
 /// A fit, with what the user should hear of it once it is known to be the final one.
 pub struct Fitted {
     pub transform: FittedTransform,
     pub warnings: BTreeSet<String>,
+    pub cache: Option<CacheUse>,
 }
 
 impl Engine {
@@ -41,12 +43,16 @@ impl Engine {
     /// Fits `pipeline` on the inputs `files` of `reading`.
     pub(crate) fn fit(
         &self,
-        pipeline: Pipeline,
+        mut pipeline: Pipeline,
         schema: &Schema,
         reading: &Reading<'_>,
         files: Range<usize>,
         afterwards: Afterwards,
     ) -> Result<Fitted> {
+        if let Some(previous) = &self.previous {
+            pipeline.keep_ids(previous);
+        }
+        let cached = CachedFit::new(self, &pipeline)?;
         let (mut fit, mut warnings) = (Fit::new(pipeline)?, BTreeSet::new());
         let passes = fit.passes_left();
         if passes == 0 && reading.is_guess() && afterwards == Afterwards::Done {
@@ -56,13 +62,17 @@ impl Engine {
             let Some(pass) = self.pool.install(|| fit.next_pass())? else { break };
             let afterwards = if number < passes { Afterwards::ReadAgain } else { afterwards };
             let stage = format!("fitting, pass {number} of {passes}");
-            let results = self.run_pass(&stage, &pass, reading, files.clone(), afterwards)?;
+            let results = match &cached {
+                Some(cached) => cached.run_pass(&stage, &pass, reading, files.clone(), afterwards),
+                None => self.run_pass(&stage, &pass, reading, files.clone(), afterwards),
+            }?;
             warnings.extend(results.iter().filter_map(|result| result.warning.clone()));
             fit.end_pass(results)?;
         }
         warnings.extend(fit.warnings());
+        let cache = cached.map(|cached| cached.finish(files.len(), &mut warnings));
         let raw_schema = RawSchema { columns: schema.column_names(), text: schema.to_text() };
-        Ok(Fitted { transform: self.pool.install(|| fit.finish(raw_schema))?, warnings })
+        Ok(Fitted { transform: self.pool.install(|| fit.finish(raw_schema))?, warnings, cache })
     }
 
     /// Reads every column of a `reading` by guessed types, only to see that its values fit.

@@ -1,12 +1,12 @@
 //! Choosing the schema of a job, and starting again when the data shows a guess to be wrong.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use fullpass_core::{DType, Error, ErrorKind, Field, Pipeline, Result, Type, catch_panic, error};
-use fullpass_io::{ColumnSurvey, Input, InputFormat, Nesting, Pieces, Schema, Survey};
+use fullpass_io::{ColumnSurvey, InputFormat, Nesting, Pieces, Schema, Survey};
 use rayon::prelude::*;
 
+use crate::cache::Surveys;
 use crate::reading::Reading;
 use crate::scan::{Processed, Scan, located};
 use crate::{Dataset, Dialect, Engine, Inputs, Preprocessing};
@@ -153,11 +153,14 @@ impl Engine {
         let step = data.inputs.len().div_ceil(SAMPLED_FILES).max(1);
         let is_sampled =
             |at: &usize| at.is_multiple_of(step) || data.inputs[*at].format().declares_columns();
-        let sampled =
-            (0..data.inputs.len()).into_par_iter().filter(is_sampled).map(|at| &data.inputs[at]);
+        let surveys = Surveys::new(self, &data.inputs)?;
+        let (sampled, others): (Vec<_>, Vec<_>) = (0..data.inputs.len()).partition(is_sampled);
         let sample =
-            |input: &Arc<dyn Input>| catch_panic(|| input.sample()).map_err(|e| located(e, input));
-        let samples: Vec<Result<Survey>> = self.pool.install(|| sampled.map(sample).collect());
+            |at| catch_panic(|| surveys.sample(at)).map_err(|e| located(e, &data.inputs[at]));
+        let samples: Vec<Result<Survey>> = self.pool.install(|| {
+            others.into_par_iter().for_each(|at| surveys.sample_ahead(at));
+            sampled.into_par_iter().map(sample).collect()
+        });
         let mut all = Survey::default();
         for sample in samples {
             all.merge(sample?);
@@ -172,12 +175,14 @@ impl Engine {
 
     fn survey_for(&self, data: &Dataset, dialect: Dialect) -> Result<Survey> {
         let (mut all, mut typed) = (Survey::default(), HashSet::new());
-        let mut formats = data.inputs.iter().map(|input| input.format());
-        self.scan("inferring types", &data.inputs, &SurveyScan(&data.inputs), |survey| {
-            let format = formats.next();
+        let (scan, mut file) = (SurveyScan(Surveys::new(self, &data.inputs)?), 0);
+        self.scan("inferring types", &data.inputs, &scan, |survey| {
+            scan.0.keep(file, &survey);
+            let format = data.inputs[file].format();
+            file += 1;
             let is_typed = |column: &&ColumnSurvey| match format {
-                Some(InputFormat::Csv) => false,
-                Some(InputFormat::Json) => column.dtype == Some(DType::Bool),
+                InputFormat::Csv => false,
+                InputFormat::Json => column.dtype == Some(DType::Bool),
                 _ => column.dtype.is_some(),
             };
             typed.extend(survey.columns.iter().filter(is_typed).map(|column| column.name.clone()));
@@ -217,7 +222,7 @@ fn is_too_little(sample: &Survey, traced: Option<&Pipeline>) -> bool {
     })
 }
 
-struct SurveyScan<'a>(&'a [Arc<dyn Input>]);
+struct SurveyScan<'a>(Surveys<'a>);
 
 impl Scan for SurveyScan<'_> {
     type Piece = Survey;
@@ -226,7 +231,7 @@ impl Scan for SurveyScan<'_> {
     type Done = Survey;
 
     fn open(&self, file: usize) -> Result<Pieces<Survey>> {
-        self.0[file].survey()
+        self.0.survey(file)
     }
 
     fn process(&self, survey: Survey) -> Result<Processed<Survey>> {

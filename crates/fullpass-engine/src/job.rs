@@ -110,6 +110,7 @@ impl Engine {
                 ))
             })?;
         written.report.passes = Some(fitted.transform.explain().passes.len());
+        written.report.cache = fitted.cache;
         fitted.warnings.iter().try_for_each(|warning| self.monitor.warn(warning))?;
         Ok(written)
     }

@@ -5,6 +5,7 @@
 //! streaming and surveying differ only in what they do with a piece.
 
 mod bundle;
+mod cache;
 mod constants;
 mod dataset;
 mod destination;
@@ -39,9 +40,11 @@ mod write;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+pub use cache::{Cache, CacheUse, Pruned};
 pub use dataset::Dataset;
 pub use destination::Destination;
 pub use format::Format;
+use fullpass_core::numbering::Previous;
 use fullpass_core::{Result, error};
 pub use function::{Dialect, Inputs, Preprocessing, bind, explain};
 pub use job::{Job, Split};
@@ -62,6 +65,8 @@ pub struct Engine {
     pool: Arc<rayon::ThreadPool>,
     memory_limit: MemoryLimit,
     monitor: Arc<dyn Monitor>,
+    cache: Option<Cache>,
+    previous: Option<Previous>,
 }
 
 impl Engine {
@@ -70,7 +75,13 @@ impl Engine {
     pub fn new(threads: Option<NonZeroUsize>) -> Result<Self> {
         let threads = threads.or_else(|| std::thread::available_parallelism().ok());
         let pool = start(threads.map_or(1, NonZeroUsize::get).min(MAX_THREADS))?;
-        Ok(Self { pool, memory_limit: MemoryLimit::default(), monitor: Arc::new(monitor::Silent) })
+        Ok(Self {
+            pool,
+            memory_limit: MemoryLimit::default(),
+            monitor: Arc::new(monitor::Silent),
+            cache: None,
+            previous: None,
+        })
     }
 
     /// The same engine, within another limit. A small one also lowers the number of threads.
@@ -80,6 +91,11 @@ impl Engine {
         // If no other threads can be had, those that are there still do the job.
         let pool = fewer.and_then(|threads| start(threads).ok()).unwrap_or(self.pool);
         Self { pool, memory_limit, ..self }
+    }
+
+    /// The same engine, whose fits [keep the ids](fullpass_core::Pipeline::keep_ids) of `previous`.
+    pub fn with_previous(self, previous: Previous) -> Self {
+        Self { previous: Some(previous), ..self }
     }
 
     /// The same engine, reporting to `monitor`.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use fullpass_core::{Batch, Field, Result, Tensor, Value};
-use fullpass_io::{Input, InputFormat, Piece, Pieces};
+use fullpass_io::{Input, Piece, Pieces};
 
 /// Some rows of at least the columns that a pass asked for.
 #[derive(Clone)]
@@ -115,6 +115,10 @@ impl<'a> Reading<'a> {
         self.inputs
     }
 
+    pub fn all_fields(&self) -> &[Field] {
+        &self.all_fields
+    }
+
     pub fn is_guess(&self) -> bool {
         self.is_guess
     }
@@ -138,8 +142,7 @@ impl<'a> Reading<'a> {
             return Ok(Box::new(held.into_values().map(replayed)));
         }
         // Parquet and Arrow decode faster than new memory can be touched.
-        let is_parsed =
-            matches!(input.format(), InputFormat::Csv | InputFormat::Json | InputFormat::TfRecord);
+        let is_parsed = input.format().is_parsed();
         let is_worth_keeping = is_parsed && self.room.load(Relaxed) > 0;
         let keeps = is_first_read && is_worth_keeping && afterwards == Afterwards::ReadAgain;
         let checks = is_first_read && self.is_guess;

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::output::Written;
 use crate::reading::lock;
-use crate::{Engine, Monitor};
+use crate::{CacheUse, Engine, Monitor};
 
 /// What a job did. It displays as a summary of a few lines.
 #[derive(Clone, Serialize)]
@@ -25,6 +25,8 @@ pub struct Report {
     pub rows: Vec<(String, u64)>,
     /// How many passes the fit took, or `None` if the transform was already fitted.
     pub passes: Option<usize>,
+    /// What the cache did for the fit, if there was one.
+    pub cache: Option<CacheUse>,
     /// Every warning that the monitor was given.
     pub warnings: Vec<String>,
 }
@@ -36,6 +38,7 @@ impl Report {
             output: output.clone(),
             rows: Vec::new(),
             passes: None,
+            cache: None,
             warnings: Vec::new(),
         }
     }
@@ -53,6 +56,9 @@ impl fmt::Display for Report {
         write!(f, "wrote {} ({rows})", self.output)?;
         if let Some(passes) = self.passes {
             write!(f, "\n  fitted in {passes} pass{}", if passes == 1 { "" } else { "es" })?;
+        }
+        if let Some(cache) = self.cache {
+            write!(f, "\n  cache: {cache}")?;
         }
         if !self.warnings.is_empty() {
             write!(f, "\n  {}", count(self.warnings.len() as u64, "warning"))?;

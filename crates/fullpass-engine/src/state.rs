@@ -5,10 +5,13 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fullpass_core::graph::AnyAccumulator;
 use fullpass_core::plan::{Analyzed, PlannedAnalyzer};
-use fullpass_core::tokens::SpillFile;
+use fullpass_core::tokens::{SpillFile, restore_from_blocks, save_in_blocks};
 use fullpass_core::{Result, Tensor};
 
 use crate::MemoryLimit;
+
+/// A state up to this size is saved as one block.
+const SMALL_STATE: usize = 1 << 20;
 
 /// What all the states of one pass take together.
 pub struct StateBudget {
@@ -75,6 +78,29 @@ impl<'a> State<'a> {
         self.accumulator.merge_any(accumulator)?;
         drop(charge);
         self.settle()
+    }
+
+    /// Lets the state be saved, and restored under any memory limit, a small part at a time.
+    pub fn spill_if_large(&mut self) -> Result<()> {
+        if self.memory() > SMALL_STATE {
+            self.accumulator.spill_any(&self.charge.budget.file)?;
+            self.charge.set(self.accumulator.memory_any());
+        }
+        Ok(())
+    }
+
+    pub fn save(&self, write: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        save_in_blocks(&*self.accumulator, write)
+    }
+
+    pub fn restore(
+        analyzer: &'a PlannedAnalyzer,
+        budget: &'a StateBudget,
+        blocks: impl ExactSizeIterator<Item = Result<impl AsRef<[u8]>>>,
+    ) -> Result<Self> {
+        let mut state = Self::new(analyzer, budget)?;
+        restore_from_blocks(&mut *state.accumulator, blocks, &budget.file)?;
+        state.settle().map(|()| state)
     }
 
     pub fn finish(self) -> Result<Analyzed> {

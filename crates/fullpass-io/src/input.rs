@@ -42,6 +42,11 @@ impl InputFormat {
     pub fn declares_columns(self) -> bool {
         matches!(self, Self::Parquet | Self::Arrow)
     }
+
+    /// Whether decoding costs enough for decoded columns to be worth keeping.
+    pub fn is_parsed(self) -> bool {
+        matches!(self, Self::Csv | Self::Json | Self::TfRecord)
+    }
 }
 
 /// One file, or one table in memory, that can be read any number of times.
@@ -57,6 +62,12 @@ pub trait Input: Send + Sync {
     /// The version of that file that a read would now give.
     fn identity(&self) -> Result<Option<Identity>> {
         self.location().map(Location::identity).transpose()
+    }
+
+    /// All but the file itself that decides its rows, such as the options that it is read with.
+    /// A reader that does not say is never cached.
+    fn interpretation(&self) -> Option<String> {
+        None
     }
 
     /// How the rows are stored.

@@ -86,6 +86,10 @@ impl Input for RawInput {
         self.size
     }
 
+    fn interpretation(&self) -> Option<String> {
+        serde_json::to_string(&("raw", &self.options)).ok()
+    }
+
     fn location(&self) -> Option<&Location> {
         Some(&self.location)
     }

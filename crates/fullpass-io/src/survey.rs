@@ -2,9 +2,10 @@
 
 use fullpass_core::DType;
 use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
 
 /// The columns seen in some records, in order of first appearance.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Survey {
     /// The number of records looked at.
     pub rows: u64,
@@ -15,7 +16,7 @@ pub struct Survey {
 }
 
 /// What was seen of one column.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct ColumnSurvey {
     /// The column's name.
     pub name: String,
@@ -34,7 +35,7 @@ pub struct ColumnSurvey {
 }
 
 /// How a format arranges one record's values.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Nesting {
     /// One value.
     #[default]

@@ -14,6 +14,7 @@ use pyo3::prelude::*;
 use crate::data::{PyData, PySchema};
 use crate::error::{from_exception, to_exception};
 use crate::fitted::{PyFitted, explanation};
+use crate::refit::Refit;
 use crate::tracer::Tracer;
 
 /// The interpreter that the job was started from.
@@ -84,10 +85,12 @@ pub fn analyze(
     data: &PyData,
     schema: Option<&PySchema>,
     resources: Resources,
+    refit: Refit,
 ) -> PyResult<PyFitted> {
     let (py, function) = (tracer.py(), Tracer::new(tracer)?);
     let schema = schema.map(|schema| &schema.0);
-    let fitted = detached(py, || resources.engine()?.analyze(&function, &data.0, schema))?;
+    let fitted =
+        detached(py, || refit.apply(resources.engine()?)?.analyze(&function, &data.0, schema))?;
     Ok(PyFitted::new(py, fitted))
 }
 

@@ -25,7 +25,7 @@ const SMALL_BATCH: usize = 8192;
 /// The handle inside `fullpass.FittedTransform`.
 #[pyclass(name = "Fitted", module = "fullpass._native", frozen)]
 pub struct PyFitted {
-    transform: FittedTransform,
+    pub transform: FittedTransform,
     output_names: Vec<Py<PyString>>,
     /// The inputs that a row may give within a dict.
     dotted: Vec<Field>,

@@ -13,6 +13,7 @@ mod functions;
 mod job;
 mod nested;
 mod pipeline;
+mod refit;
 mod tracer;
 mod value;
 
@@ -43,6 +44,8 @@ mod _native {
     use crate::job::run;
     #[pymodule_export]
     use crate::pipeline::PyPipeline;
+    #[pymodule_export]
+    use crate::refit::diff;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -30,15 +30,19 @@ pub mod cli;
 pub mod functions;
 mod terminal;
 
+pub use fullpass_core::numbering::Previous;
 pub use fullpass_core::timestamp::DateOrder;
 pub use fullpass_core::{
     AnalyzerSummary, DType, Dim, Error, ErrorKind, Explanation, Expr, Field, FittedTransform,
     Layout, Output, PassSummary, Pipeline, Result, RowTransformer, Type, Value,
 };
+pub use fullpass_core::{Change, Difference};
 pub use fullpass_engine::{
     BatchStream, Dataset, Destination, Dialect, Engine, Format, Inputs, Job, MemoryLimit, Monitor,
     Preprocessing, Report, ShardSize, Split, explain, save, transform_batch,
 };
+pub use fullpass_engine::{Cache, CacheUse, Pruned};
+pub use fullpass_io::read_previous;
 pub use fullpass_io::storage::Location;
 pub use fullpass_io::{ReadOptions, Schema, read_graph_folder as load};
 pub use terminal::ProgressBar;

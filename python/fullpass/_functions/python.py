@@ -18,6 +18,7 @@ def apply_python(
     *columns: Operand,
     dtype: str,
     shape: Sequence[int | None] = (),
+    cache_key: str | None = None,
 ) -> Column:
     """Calls a Python function on each batch. Every row's result must depend on that row alone.
 
@@ -31,6 +32,8 @@ def apply_python(
         columns: What to call it on. A row with a null in any of them is left out, and is null.
         dtype: The type of each element of the result.
         shape: The shape of one row of the result, with `None` for a length that varies.
+        cache_key: Lets analyzers of the result be cached. Change it whenever the function, or
+            anything that it reads, changes.
 
     Example:
         >>> import fullpass as fp
@@ -45,7 +48,7 @@ def apply_python(
     if not callable(function):
         raise TraceError(f"apply_python needs a function, not {function!r}")
     exprs = [call("expr", column) for column in columns]
-    site = PythonCall(function, exprs)
+    site = PythonCall(function, exprs, cache_key)
     is_constant = all(expr.is_constant for expr in exprs)
 
     def kernel(inputs: list[Rows], count: int, sizes: Sizes) -> list[object]:

@@ -97,6 +97,11 @@ pub trait AnyAccumulator: Any + Send {
     /// Takes in a state of the same analyzer from its [bytes](Self::to_bytes).
     fn merge_bytes(&mut self, later: &[u8]) -> Result<()>;
 
+    /// Makes this state, which has seen no rows, the very one that gave `bytes`.
+    fn restore_bytes(&mut self, bytes: &[u8]) -> Result<()> {
+        self.merge_bytes(bytes)
+    }
+
     /// See [`Accumulator::finish`].
     fn finish_any(self: Box<Self>) -> Result<Vec<Tensor>>;
 
@@ -108,6 +113,11 @@ pub trait AnyAccumulator: Any + Send {
 
     /// See [`Accumulator::warning`].
     fn warning_any(&self) -> Option<String>;
+}
+
+fn from_bytes<A: Accumulator>(bytes: &[u8]) -> Result<A> {
+    postcard::from_bytes(bytes)
+        .map_err(|cause| error!(Data, "an analyzer's state is damaged: {cause}"))
 }
 
 impl<A: Accumulator> AnyAccumulator for A {
@@ -125,8 +135,11 @@ impl<A: Accumulator> AnyAccumulator for A {
     }
 
     fn merge_bytes(&mut self, later: &[u8]) -> Result<()> {
-        let later = postcard::from_bytes(later);
-        self.merge(later.map_err(|cause| error!(Data, "an analyzer's state is damaged: {cause}"))?)
+        self.merge(from_bytes(later)?)
+    }
+
+    fn restore_bytes(&mut self, bytes: &[u8]) -> Result<()> {
+        from_bytes(bytes).map(|state| *self = state)
     }
 
     fn finish_any(self: Box<Self>) -> Result<Vec<Tensor>> {

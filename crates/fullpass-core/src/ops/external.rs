@@ -28,6 +28,9 @@ pub struct Signature {
     pub key: String,
     /// The type of each row that it returns.
     pub returns: Type,
+    /// The user's word that, while this is the same, so is what the function does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cache_key: Option<String>,
 }
 
 /// Calls `function` on each batch, or just once, when they are known, if all `inputs` are constant.
@@ -107,6 +110,11 @@ impl fmt::Debug for Slot {
 }
 
 impl External {
+    /// Whether what is computed from the call may be cached.
+    pub fn has_cache_key(&self) -> bool {
+        self.signature.cache_key.is_some()
+    }
+
     /// The function's arguments, and the sizes that follow them.
     fn split<'a>(&self, inputs: &'a [Node]) -> Result<(&'a [Node], &'a [Node])> {
         let sizes = self.signature.returns.dims.iter().filter(|dim| **dim == Dim::Fitted).count();
@@ -174,8 +182,12 @@ mod tests {
     }
 
     fn repeat(key: &str, times: usize, x: &Expr) -> Result<Expr> {
-        let signature =
-            Signature { function: "f".into(), key: key.into(), returns: x.ty().clone() };
+        let signature = Signature {
+            function: "f".into(),
+            key: key.into(),
+            returns: x.ty().clone(),
+            cache_key: None,
+        };
         external(signature, Arc::new(Repeat(times)), &[x], &[])
     }
 

@@ -1,11 +1,13 @@
 //! Hash tables keyed by strings or integers: the state of a vocabulary, and the index of one.
 
+mod blocks;
 mod map;
 mod partitioned;
 mod spill;
 mod token;
 mod uses;
 
+pub use blocks::{restore_from_blocks, save_in_blocks};
 pub use map::TokenMap;
 pub use partitioned::{Combine, Partitioned};
 pub use spill::SpillFile;

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::blocks;
 use crate::{Error, Result};
 
 /// The one file that all the states of a pass spill to. It is made on first use and has no name,
@@ -85,12 +86,16 @@ impl Run {
 
 impl Serialize for Run {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if blocks::set_aside(self) {
+            return serializer.serialize_bytes(&[]);
+        }
         serializer.serialize_bytes(&self.bytes().map_err(serde::ser::Error::custom)?)
     }
 }
 
 impl<'de> Deserialize<'de> for Run {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        <&[u8]>::deserialize(deserializer).map(|bytes| Self::Held(bytes.to_vec()))
+        let bytes = <&[u8]>::deserialize(deserializer)?;
+        Ok(blocks::take_back().unwrap_or_else(|| Self::Held(bytes.to_vec())))
     }
 }

@@ -76,6 +76,10 @@ impl Input for CsvInput {
         Some(&self.name)
     }
 
+    fn interpretation(&self) -> Option<String> {
+        serde_json::to_string(&("csv", &self.options)).ok()
+    }
+
     fn location(&self) -> Option<&Location> {
         Some(&self.location)
     }

@@ -1,6 +1,6 @@
 //! A file, with the columns that its folders' names and the other files of its table give it.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::{Arc, OnceLock};
 
 use fullpass_core::{Batch, DType, Field, Result, Tensor, Type, Value, error};
@@ -138,6 +138,12 @@ impl Input for Completed {
 
     fn size(&self) -> u64 {
         self.file.size()
+    }
+
+    fn interpretation(&self) -> Option<String> {
+        let optional: BTreeSet<_> = self.table.optional.iter().collect();
+        let table = (&self.partitions, &self.table.partitions, optional);
+        serde_json::to_string(&(self.file.interpretation()?, table)).ok()
     }
 
     fn location(&self) -> Option<&Location> {

@@ -71,6 +71,10 @@ impl Input for ArrowInput {
         self.size
     }
 
+    fn interpretation(&self) -> Option<String> {
+        Some("arrow".into())
+    }
+
     fn location(&self) -> Option<&Location> {
         Some(&self.location)
     }

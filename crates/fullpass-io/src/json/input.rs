@@ -64,6 +64,10 @@ impl Input for JsonInput {
         self.size
     }
 
+    fn interpretation(&self) -> Option<String> {
+        serde_json::to_string(&("json", &self.options)).ok()
+    }
+
     fn location(&self) -> Option<&Location> {
         Some(&self.location)
     }

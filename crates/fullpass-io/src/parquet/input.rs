@@ -77,6 +77,10 @@ impl Input for ParquetInput {
         Some(&self.name)
     }
 
+    fn interpretation(&self) -> Option<String> {
+        Some("parquet".into())
+    }
+
     fn location(&self) -> Option<&Location> {
         Some(&self.location)
     }

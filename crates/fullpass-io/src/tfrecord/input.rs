@@ -45,6 +45,10 @@ impl Input for TfRecordInput {
         Some(&self.name)
     }
 
+    fn interpretation(&self) -> Option<String> {
+        Some("tfrecord".into())
+    }
+
     fn location(&self) -> Option<&Location> {
         Some(&self.location)
     }

@@ -6,6 +6,7 @@ use clap::{Args, Parser};
 
 use super::flags::{JobFlags, OutputFlags, Resources};
 use super::read_flags::ReadFlags;
+use super::refit::{CacheCommand, Diff};
 
 /// Feature preprocessing that is fitted over a whole dataset, and applied identically in training
 /// and serving.
@@ -18,6 +19,11 @@ pub enum Command {
     Transform(Transform),
     /// Show the passes, analyzers and outputs of a fitted transform or a module file
     Explain(Explain),
+    /// Compare two fits; the exit status is 0 if they are the same, 1 if not, and 2 for an error
+    Diff(Diff),
+    /// Look after the folder given to --cache
+    #[command(subcommand)]
+    Cache(CacheCommand),
     /// Infer a schema as TFX would, and print it
     Schema {
         /// Files, folders or globs

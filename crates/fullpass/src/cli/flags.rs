@@ -10,6 +10,7 @@ use fullpass_engine::{Destination, Engine, Format, Job, MemoryLimit, Monitor, Sh
 use fullpass_io::Schema;
 
 use super::read_flags::ReadFlags;
+use super::refit::RefitFlags;
 use super::splits::splits;
 use crate::ProgressBar;
 
@@ -28,7 +29,9 @@ pub struct JobFlags {
     #[command(flatten)]
     output: OutputFlags,
     #[command(flatten)]
-    pub resources: Resources,
+    refit: RefitFlags,
+    #[command(flatten)]
+    resources: Resources,
     #[command(flatten)]
     reading: ReadFlags,
 }
@@ -39,6 +42,10 @@ impl JobFlags {
         job.transform = splits(&self.transform, &self.reading)?;
         job.schema = self.schema.as_ref().map(Schema::read).transpose()?;
         Ok(job)
+    }
+
+    pub fn engine(&self, monitor: impl Monitor + 'static) -> Result<Engine> {
+        self.refit.apply(self.resources.engine(monitor)?, &self.output.destination()?.folder)
     }
 }
 

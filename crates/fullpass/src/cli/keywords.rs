@@ -37,7 +37,7 @@ pub fn parse_run(
             text.trim_start_matches("error: ").split("\n\n").next().unwrap_or(&text)
         )
     })?;
-    Ok((flags.job()?, flags.resources.engine(monitor)?))
+    Ok((flags.job()?, flags.engine(monitor)?))
 }
 
 /// The arguments for one keyword. `--no-materialize` may also be `materialize=False`.

@@ -4,6 +4,7 @@ mod arguments;
 mod flags;
 mod keywords;
 mod read_flags;
+mod refit;
 mod splits;
 
 use std::ffi::OsString;
@@ -46,24 +47,28 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>, host: Arc<dyn Host>) 
             return usage.exit_code() as u8;
         }
     };
+    let failed = if matches!(command, Command::Diff(_)) { refit::Diff::FAILED } else { 1 };
     match catch_panic(|| execute(command, &host)) {
-        Ok(()) => 0,
+        Ok(status) => status,
         Err(error) if error.kind() == ErrorKind::Interrupted => {
             tell("interrupted; nothing was written");
             INTERRUPTED
         }
         Err(error) => {
             tell(&format!("error: {error}"));
-            1
+            failed
         }
     }
 }
 
-fn execute(command: Command, host: &Arc<dyn Host>) -> Result<()> {
-    match command {
+/// Gives the exit status.
+fn execute(command: Command, host: &Arc<dyn Host>) -> Result<u8> {
+    let done = match command {
         Command::Run(arguments) => run(arguments, host),
         Command::Transform(arguments) => transform(arguments, host),
         Command::Explain(arguments) => explain(arguments, host),
+        Command::Diff(arguments) => return arguments.execute(),
+        Command::Cache(command) => command.execute(),
         Command::Schema { input, resources, reading } => {
             let schema = resources.engine(Console(host.clone()))?.infer_schema(
                 &Dataset::open_with(input, &reading.options())?,
@@ -72,13 +77,14 @@ fn execute(command: Command, host: &Arc<dyn Host>) -> Result<()> {
             print(schema.to_text().trim_end());
             Ok(())
         }
-    }
+    };
+    done.map(|()| 0)
 }
 
 fn run(arguments: Run, host: &Arc<dyn Host>) -> Result<()> {
     let job = arguments.job.job()?;
     let function = host.load_module(&arguments.module_file, arguments.custom_config.as_deref())?;
-    let engine = arguments.job.resources.engine(Console(host.clone()))?;
+    let engine = arguments.job.engine(Console(host.clone()))?;
     tell(&engine.run(&*function, &job)?.to_string());
     Ok(())
 }

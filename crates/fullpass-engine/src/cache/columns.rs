@@ -1,0 +1,141 @@
+//! The decoded columns that later passes read.
+//!
+//! An analyzer of a later pass depends on fitted values, which any new file changes, so its states
+//! are seldom of use again. What can be spared is decompressing and parsing the old files.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use fullpass_core::{Batch, DType, Dim, Field, Result, Tensor, error};
+use fullpass_io::{Piece, Pieces};
+use serde::{Deserialize, Serialize};
+
+use super::key::Key;
+use super::pack::PackReader;
+use super::shelf::{Entry, Shelf};
+use crate::reading::Rows;
+
+/// The fastest level, which still beats a disk.
+const ZSTD_LEVEL: i32 = 1;
+
+/// Some raw columns, in order of name. Their entry has a block for each piece of the file.
+#[derive(Clone)]
+pub struct Columns {
+    pub fields: Arc<[Field]>,
+    pub key: Key,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<'a> {
+    rows: usize,
+    /// Each column's bytes as one constant, and the rows whose list is absent.
+    #[serde(borrow)]
+    columns: Vec<(&'a [u8], Vec<usize>)>,
+}
+
+impl Columns {
+    pub fn new(fields: Vec<Field>) -> Self {
+        Self { key: Key::of(&("columns", &fields)), fields: fields.into() }
+    }
+
+    pub fn encode(&self, rows: &Rows) -> Result<Vec<u8>> {
+        let encode = |field: &Field| {
+            let (column, mut bytes) = (rows.column(&field.name), Vec::new());
+            column.encode_constant(&field.ty, &mut bytes);
+            (bytes, column.absent.positions().collect::<Vec<_>>())
+        };
+        let encoded: Vec<_> = self.fields.iter().map(encode).collect();
+        let columns = encoded.iter().map(|(bytes, absent)| (&bytes[..], absent.clone())).collect();
+        let stored = postcard::to_stdvec(&Stored { rows: rows.count(), columns });
+        let stored = stored.map_err(|cause| error!(Internal, "{cause}"))?;
+        zstd::bulk::compress(&stored, ZSTD_LEVEL).map_err(|cause| error!(Internal, "{cause}"))
+    }
+
+    fn decode(&self, block: &[u8]) -> Result<Batch> {
+        let damaged = || error!(Data, "the cache's copy of these rows is damaged; prune the cache");
+        let stored = zstd::decode_all(block).map_err(|_| damaged())?;
+        let Stored { rows, columns } = postcard::from_bytes(&stored).map_err(|_| damaged())?;
+        if columns.len() != self.fields.len() {
+            return Err(damaged());
+        }
+        let decode = |(field, (bytes, absent)): (&Field, (&[u8], Vec<usize>))| {
+            let mut ty = field.ty.with_dims([&[Dim::Fixed(rows)], &field.ty.dims[..]].concat());
+            // What stands in for a null string need not be UTF-8.
+            ty.dtype = if ty.dtype.is_text() { DType::Bytes } else { ty.dtype };
+            let mut column = Tensor::decode_constant(&ty, bytes)?;
+            column.shape.rows = rows;
+            column.shape.axes.remove(0);
+            absent.into_iter().filter(|&row| row < rows).for_each(|row| column.absent.set(row));
+            Ok(column)
+        };
+        Ok(Batch {
+            rows,
+            columns: self.fields.iter().zip(columns).map(decode).collect::<Result<_>>()?,
+        })
+    }
+
+    /// The pieces of the shelf's file, from the cache, if they are there. If the file has to be
+    /// read after all, `on_read` is told.
+    pub fn replay(
+        &self,
+        shelf: &Arc<Shelf>,
+        on_read: Box<dyn Fn() + Send>,
+    ) -> Option<Pieces<Rows>> {
+        let entry = shelf.entry(self.key)?;
+        let reader = PackReader::open(&entry.pack.location);
+        let reader = reader.map_err(|error| shelf.lose(&entry.pack, &error)).ok()?;
+        let (columns, shelf, fields) = (self.clone(), shelf.clone(), self.fields.clone());
+        let batches = Replay { columns, shelf, entry, reader, next: 0, rest: None, on_read };
+        Some(Box::new(batches.map(move |piece| {
+            let (Piece { size, decode }, fields) = (piece?, fields.clone());
+            Ok(Piece { size, decode: Box::new(|| Ok(Rows::new(decode()?, fields))) })
+        })))
+    }
+}
+
+struct Replay {
+    columns: Columns,
+    shelf: Arc<Shelf>,
+    entry: Entry,
+    reader: PackReader,
+    next: usize,
+    /// After a bad block, the file's own pieces from there on.
+    rest: Option<Pieces<Batch>>,
+    on_read: Box<dyn Fn() + Send>,
+}
+
+impl Replay {
+    fn piece(&self, block: Bytes) -> Piece<Batch> {
+        let (size, columns) = (self.shelf.input.size(), self.columns.clone());
+        let size = size / self.entry.blocks.len() as u64;
+        Piece { size, decode: Box::new(move || columns.decode(&block)) }
+    }
+
+    fn turn_to_the_file(&mut self) -> Result<()> {
+        (self.on_read)();
+        let (pieces, done) = (self.shelf.input.read(self.columns.fields.clone())?, self.next);
+        let rest = pieces.enumerate().filter(move |(at, piece)| *at >= done || piece.is_err());
+        self.rest = Some(Box::new(rest.map(|(_, piece)| piece)));
+        Ok(())
+    }
+}
+
+impl Iterator for Replay {
+    type Item = Result<Piece<Batch>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.rest.is_none() {
+            match self.reader.read(self.entry.blocks.get(self.next)?) {
+                Ok(block) => {
+                    self.next += 1;
+                    return Some(Ok(self.piece(block)));
+                }
+                Err(error) => self.shelf.lose(&self.entry.pack, &error),
+            }
+            if let Err(error) = self.turn_to_the_file() {
+                return Some(Err(error));
+            }
+        }
+        self.rest.as_mut()?.next()
+    }
+}

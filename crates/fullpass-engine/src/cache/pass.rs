@@ -1,0 +1,185 @@
+//! A pass that reads only the files, and runs only the analyzers, that the cache lacks.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
+
+use fullpass_core::graph::Merging;
+use fullpass_core::plan::{Analyzed, Pass};
+use fullpass_core::{Error, ErrorKind, Pipeline, Result, bail, catch_panic};
+use rayon::prelude::*;
+
+use super::columns::Columns;
+use super::key::Key;
+use super::scan::{CachedScan, FileStates, Part, Source};
+use super::shelf::Shelf;
+use super::{Cache, CacheUse};
+use crate::Engine;
+use crate::merge_tree::{MergeTree, States};
+use crate::reading::{Afterwards, Reading, lock};
+use crate::state::StateBudget;
+
+/// One fit's dealings with the cache.
+pub struct CachedFit<'a> {
+    engine: &'a Engine,
+    cache: &'a Cache,
+    /// What the passes after the first read.
+    pub(super) later: Columns,
+    pub(super) tally: Arc<Mutex<Tally>>,
+}
+
+#[derive(Default)]
+pub(super) struct Tally {
+    pub files_read: BTreeSet<usize>,
+    pub states_reused: usize,
+    pub states_computed: usize,
+}
+
+impl<'a> CachedFit<'a> {
+    /// `None` if the engine has no cache.
+    pub fn new(engine: &'a Engine, pipeline: &Pipeline) -> Result<Option<Self>> {
+        let Some(cache) = &engine.cache else { return Ok(None) };
+        let passes = pipeline.explain()?.passes.into_iter();
+        let names: BTreeSet<String> = passes.skip(1).flat_map(|pass| pass.columns).collect();
+        let fields = pipeline.inputs().into_iter().filter(|field| names.contains(&field.name));
+        let later = Columns::new(fields.collect());
+        Ok(Some(Self { engine, cache, later, tally: Arc::default() }))
+    }
+
+    /// Gives the same results as a pass with no cache.
+    pub fn run_pass(
+        &self,
+        stage: &str,
+        pass: &Pass,
+        reading: &Reading<'_>,
+        files: Range<usize>,
+        afterwards: Afterwards,
+    ) -> Result<Vec<Analyzed>> {
+        let Engine { pool, memory_limit, .. } = self.engine;
+        let shelves = self.engine.shelves(&reading.inputs()[files.clone()])?;
+        let contradiction = Contradiction::of(reading, &shelves);
+        contradiction.iter().try_for_each(Contradiction::recall)?;
+
+        let keys = Key::of_states(&pass.analyzers);
+        let sources = files.zip(&shelves).map(|(file, shelf)| Source::new(file, shelf, &keys));
+        let sources: Vec<Source> = sources.collect();
+        let lacking: BTreeSet<&[usize]> =
+            sources.iter().map(|source| &source.missing[..]).collect();
+        let narrowed = lacking.into_iter().filter(|missing| missing.len() < keys.len());
+        let narrowed = narrowed.map(|missing| Ok((missing, pass.only(missing)?)));
+        let narrowed: BTreeMap<_, _> = pool.install(|| narrowed.collect::<Result<_>>())?;
+
+        let budget = StateBudget::new(*memory_limit, pool.current_num_threads());
+        let mut totals = Totals::new(pass);
+        // Were a cached file in the same scan as an earlier one that must be read, its states
+        // would wait in memory, and so would those of every cached file after it.
+        for sources in sources.chunk_by(|a, b| a.missing.is_empty() || !b.missing.is_empty()) {
+            let parts = narrowed.iter().map(|(&missing, pass)| (missing, Part::new(pass, missing)));
+            let every: Vec<usize> = (0..keys.len()).collect();
+            let scan = CachedScan {
+                fit: self,
+                whole: Part::new(pass, &every),
+                parts: parts.collect(),
+                keys: &keys,
+                sources,
+                reading,
+                afterwards,
+                budget: &budget,
+                open: Mutex::default(),
+            };
+            let inputs = &reading.inputs()[sources[0].file..][..sources.len()];
+            let collect = |states| pool.install(|| totals.add(states));
+            let scanned = self.engine.scan(stage, inputs, &scan, collect);
+            scanned.inspect_err(|error| contradiction.iter().for_each(|of| of.remember(error)))?;
+        }
+        catch_panic(|| pool.install(|| totals.finish()))
+    }
+
+    /// Ends a fit on so many `files`. Gives what the cache did, and adds to `warnings`.
+    pub fn finish(self, files: usize, warnings: &mut BTreeSet<String>) -> CacheUse {
+        warnings.extend(self.engine.pool.install(|| self.cache.close()));
+        let Tally { files_read, states_reused, states_computed } = &*lock(&self.tally);
+        let (states_reused, states_computed) = (*states_reused, *states_computed);
+        CacheUse { files, files_read: files_read.len(), states_reused, states_computed }
+    }
+}
+
+/// The states of the files so far, merged as a pass with no cache merges them.
+struct Totals<'a> {
+    is_exact: Vec<bool>,
+    exact: States<'a>,
+    ordered: MergeTree<'a>,
+    rows: u64,
+}
+
+impl<'a> Totals<'a> {
+    fn new(pass: &Pass) -> Self {
+        let is_exact = pass.analyzers.iter().map(|of| of.merging() == Merging::Exact).collect();
+        Self { is_exact, exact: Vec::new(), ordered: MergeTree::default(), rows: 0 }
+    }
+
+    fn add(&mut self, file: FileStates<'a>) -> Result<()> {
+        self.rows += file.rows;
+        let (mut exact, mut ordered) = (Vec::new(), Vec::new());
+        for (state, &is_exact) in file.states.into_iter().zip(&self.is_exact) {
+            if is_exact { &mut exact } else { &mut ordered }.extend(state);
+        }
+        // A file with no pieces has no place in the tree.
+        if !ordered.is_empty() {
+            self.ordered.push(ordered)?;
+        }
+        if self.exact.is_empty() {
+            self.exact = exact;
+            return Ok(());
+        }
+        self.exact.par_iter_mut().zip(exact).try_for_each(|(total, state)| total.merge(state))
+    }
+
+    fn finish(self) -> Result<Vec<Analyzed>> {
+        if self.rows == 0 {
+            bail!(Data, "there are no rows to fit on");
+        }
+        let all: States<'_> =
+            self.ordered.finish()?.into_iter().flatten().chain(self.exact).collect();
+        all.into_par_iter().map(|state| state.finish()).collect()
+    }
+}
+
+/// The value that showed a guess at the types to be wrong. Remembering it spares the next fit,
+/// which will guess the same, from reading up to that value again.
+struct Contradiction<'a> {
+    key: Key,
+    shelves: &'a [Option<Arc<Shelf>>],
+}
+
+impl<'a> Contradiction<'a> {
+    fn of(reading: &Reading<'_>, shelves: &'a [Option<Arc<Shelf>>]) -> Option<Self> {
+        let key = || Key::of(&("contradiction", reading.all_fields()));
+        reading.is_guess().then(|| Self { key: key(), shelves })
+    }
+
+    fn remember(&self, error: &Error) {
+        let mut shelves = self.shelves.iter().flatten();
+        if error.kind() == ErrorKind::Mismatch
+            && let Some(shelf) = shelves.find(|shelf| shelf.input.name() == error.file())
+            && let Some(mut recorder) = shelf.record()
+        {
+            recorder.value(self.key, &(error.message(), error.record(), error.column()));
+            recorder.finish();
+        }
+    }
+
+    fn recall(&self) -> Result<()> {
+        for shelf in self.shelves.iter().flatten() {
+            let value = shelf.value::<(String, Option<usize>, Option<String>)>(self.key);
+            if let Some((message, record, column)) = value {
+                let error = Error::new(ErrorKind::Mismatch, message);
+                let error =
+                    record.iter().fold(error, |error, at| error.at_row(at.saturating_sub(1)));
+                let error = column.iter().fold(error, Error::in_column);
+                return Err(shelf.input.name().iter().fold(error, Error::in_file));
+            }
+        }
+        Ok(())
+    }
+}
