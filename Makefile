@@ -1,10 +1,11 @@
-# Every target sets up what it needs, given Rust, Python 3.10 or later, and make.
+# Every target sets up what it needs, given Rust, Python 3.10 or later, make and micromamba.
 
 PYTHON ?= python3
 DEV := .venvs/dev
 REFERENCE := .venvs/reference
 PEERS := .venvs/peers
 RELEASE := .venvs/release
+MINIO ?= build/minio/bin/minio
 BENCH_DATA ?= build/bench
 BENCH_ARGS ?=
 
@@ -24,6 +25,7 @@ quick: test-rust develop
 lint: $(DEV)/installed
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
+	cargo clippy --package fullpass --no-default-features --locked -- -D warnings
 	$(DEV)/bin/ruff format --check .
 	$(DEV)/bin/ruff check .
 	$(DEV)/bin/mypy
@@ -40,8 +42,8 @@ develop: $(DEV)/installed
 test-rust:
 	cargo test --workspace --exclude fullpass-python --locked --quiet
 
-test-python: develop
-	$(DEV)/bin/pytest -q -n auto tests/python
+test-python: develop $(MINIO)
+	MINIO=$(abspath $(MINIO)) $(DEV)/bin/pytest -q -n auto tests/python
 
 test-reference: develop $(REFERENCE)/installed
 	FULLPASS=$(abspath $(DEV))/bin/fullpass PYTHONPATH=python $(REFERENCE)/bin/pytest -q tests/reference
@@ -65,6 +67,11 @@ bench: release $(PEERS)/installed $(BENCH_DATA)/rows.json
 $(BENCH_DATA)/rows.json: | $(REFERENCE)/installed
 	$(REFERENCE)/bin/python benchmarks/generate.py $(BENCH_DATA) --taxi-csv \
 	    "$$($(REFERENCE)/bin/python scripts/fetch.py tfx)/tfx/examples/chicago_taxi_pipeline/data/simple/data.csv"
+
+## The S3 server that the tests start on loopback. Set MINIO to use one that you have.
+build/minio/bin/minio:
+	micromamba create --yes --quiet --prefix $(abspath build/minio) --channel conda-forge \
+	    minio-server=2025.01.20.14.49.07
 
 .venvs/%/installed: requirements/%.txt
 	$(PYTHON) -m venv --clear $(@D)

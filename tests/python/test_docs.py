@@ -16,6 +16,7 @@ RUNNABLE = [
     "README.md",
     "docs/python.md",
     "docs/formats.md",
+    "docs/command-line.md",
     "docs/inverse.md",
     "docs/statistics.md",
     "docs/numbers.md",

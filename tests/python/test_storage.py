@@ -51,7 +51,6 @@ def proxy(port, tmp_path, monkeypatch):
             "AWS_SECRET_ACCESS_KEY": SECRET,
             "GOOGLE_BASE_URL": endpoint,
             "GOOGLE_BEARER_TOKEN": SECRET,
-            "GOOGLE_SKIP_SIGNATURE": "true",
         }.items():
             monkeypatch.setenv(name, value)
         yield proxy
@@ -60,7 +59,7 @@ def proxy(port, tmp_path, monkeypatch):
 
 @pytest.fixture
 def bucket(port):
-    bucket = Bucket(port, f"bucket-{next(NUMBERS)}")
+    bucket = Bucket(port, f"bucket{next(NUMBERS)}")
     bucket.put("in.csv", CSV)
     return bucket
 
@@ -262,12 +261,19 @@ def test_a_forked_child_reads_what_its_parent_opened(bucket):
     assert child.exitcode == 0 and data.to_arrow() == expected
 
 
-def test_the_client_for_gs_urls_reads_and_writes(bucket):
-    """Google's XML API is close enough to S3's for MinIO to answer it, if no token is sent."""
+def test_the_client_for_gs_urls_reads_and_writes(bucket, proxy):
+    """Google's XML API is close enough to S3's for MinIO to answer it, but for the token."""
     resources = [f"arn:aws:s3:::{bucket.name}", f"arn:aws:s3:::{bucket.name}/*"]
     rule = {"Effect": "Allow", "Principal": "*", "Action": "s3:*", "Resource": resources}
     policy = json.dumps({"Version": "2012-10-17", "Statement": [rule]})
     bucket.request("PUT", query="policy=", body=policy.encode())
     run(bucket)
+    tokens = set()
+
+    def take_token(request):
+        tokens.add(request.headers["authorization"])
+        del request.headers["authorization"]
+
+    proxy.fault = take_token
     fp.run(preprocessing_fn, analyze=f"gs://{bucket.name}/*.csv", output=f"gs://{bucket.name}/gs")
-    assert bucket.files("gs") == bucket.files("out")
+    assert bucket.files("gs") == bucket.files("out") and tokens == {f"Bearer {SECRET}"}

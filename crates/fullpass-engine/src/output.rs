@@ -87,10 +87,6 @@ impl Engine {
             Reading::new(&output.data.inputs, transform.inputs().to_vec(), reading.is_guess(), 0)
         });
         let reading = if destination.passthrough.is_empty() { reading } else { &wider };
-        if destination.materialize && !destination.passthrough.is_empty() {
-            let schema = Schema::of_outputs(applied.outputs()).to_text();
-            examples.join("schema.pbtxt").write(schema.as_bytes())?;
-        }
 
         let (analyzed, mut missing_elsewhere, mut files) =
             (Watch::new(transform.inputs()), Vec::new(), 0..0);

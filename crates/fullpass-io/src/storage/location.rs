@@ -1,6 +1,7 @@
 //! A local path or a URL, and what can be done with the file there.
 
 use std::borrow::Cow;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, fs};
@@ -161,7 +162,10 @@ impl Location {
     pub fn read(&self) -> Result<Bytes> {
         match &self.0 {
             Place::Local(path) => self.naming(fs::read(path)).map(Bytes::from),
-            Place::Remote(..) => self.open().and_then(|file| file.read(0..file.size())),
+            Place::Remote(..) => {
+                let mut bytes = Vec::new();
+                self.naming(self.stream()?.read_to_end(&mut bytes)).map(|_| bytes.into())
+            }
         }
     }
 

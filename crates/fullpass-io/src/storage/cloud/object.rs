@@ -90,8 +90,17 @@ impl Object {
 
     /// Asks for `range` of the version `about`, and of no other.
     pub fn fetch(&self, about: &Metadata, range: Range<u64>) -> Request<Bytes> {
+        let length = range.end - range.start;
         let options = GetOptions::new().with_if_match(about.etag.clone()).with_range(Some(range));
-        self.start(|store, path| async move { store.get_opts(&path, options).await?.bytes().await })
+        self.start(|store, path| async move {
+            match store.get_opts(&path, options).await?.bytes().await? {
+                bytes if bytes.len() as u64 == length => Ok(bytes),
+                _ => Err(Failure::Generic {
+                    store: "HTTP",
+                    source: "a range came back with another length".into(),
+                }),
+            }
+        })
     }
 
     pub fn ranges(self, about: Metadata) -> Ranges {
