@@ -214,9 +214,13 @@ impl Location {
         const LARGEST_COPY: u64 = 5_000_000_000;
         if let (Place::Remote(from, _), Place::Remote(to, _)) = (&self.0, &target.0)
             && from.with_key(&to.key) == *to
-            && self.metadata()?.size <= LARGEST_COPY
+            && let size @ ..=LARGEST_COPY = self.metadata()?.size
         {
-            return Object::at(from)?.copy_to(&Object::at(to)?);
+            Object::at(from)?.copy_to(&Object::at(to)?)?;
+            // A server that does not know the header of a copy stores an empty file, and succeeds.
+            if target.metadata()?.size == size {
+                return Ok(());
+            }
         }
         let mut writer = target.create()?;
         target.naming(std::io::copy(&mut self.stream()?, &mut writer))?;
