@@ -80,7 +80,8 @@ def test_what_deserves_attention_comes_first(report):
         "note: Unused column same has the same value in every row.",
     ]
     assert len(page.findings) == len(expected), page.findings
-    assert all(any(found.startswith(start) for found in page.findings) for start in expected)
+    for start in expected:
+        assert any(found.startswith(start) for found in page.findings), page.findings
     assert [found[:4] for found in page.findings] == [start[:4] for start in expected]
     assert {link[1:] for link in page.attributes("href")} == page.attributes("id")
 

@@ -42,6 +42,7 @@ fn table(f: &mut Formatter<'_>, column: &Column, splits: &[String]) -> fmt::Resu
     };
     let figures: [(&str, Figure<'_>); 11] = [
         ("missing", &|summary| summary.profile.missing_share().map(percent)),
+        ("out of vocabulary", &|summary| summary.unknown.map(percent)),
         ("length", &|summary| length(summary).filter(|_| ty.is_ragged())),
         ("mean", &moment(mean)),
         ("std", &moment(|numbers| numbers.deviation)),
@@ -51,7 +52,6 @@ fn table(f: &mut Formatter<'_>, column: &Column, splits: &[String]) -> fmt::Resu
         ("distinct", &|summary| Some(distinct(summary.profile.distinct()))),
         ("NaN", &|summary| some(summary.profile.numbers()?.nans)),
         ("infinite", &|summary| some(summary.profile.numbers()?.infinities.iter().sum())),
-        ("out of vocabulary", &|summary| summary.unknown.map(percent)),
     ];
     let figures = figures.iter().filter(|(_, figure)| figure(&column.overall).is_some());
     let row = |f: &mut Formatter<'_>, label: &str, summary: &Summary| {
