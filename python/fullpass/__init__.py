@@ -39,6 +39,7 @@ from fullpass._functions.buckets import (
     bucketize as bucketize,
     bucketize_per_key as bucketize_per_key,
 )
+from fullpass._functions.combine import combine as combine
 from fullpass._functions.distributions import (
     count_per_key as count_per_key,
     estimated_probability_density as estimated_probability_density,
@@ -161,6 +162,18 @@ from fullpass._functions.text import (
     unicode_decode as unicode_decode,
     unicode_encode as unicode_encode,
     upper as upper,
+)
+from fullpass._functions.time import (
+    assume_time_zone as assume_time_zone,
+    cyclic_encode as cyclic_encode,
+    datetime_part as datetime_part,
+    format_datetime as format_datetime,
+    from_epoch as from_epoch,
+    parse_datetime as parse_datetime,
+    shift_datetime as shift_datetime,
+    time_between as time_between,
+    to_epoch as to_epoch,
+    truncate_datetime as truncate_datetime,
 )
 from fullpass._functions.tokens import (
     bag_of_words as bag_of_words,

@@ -94,6 +94,7 @@ def read(
     decimal: str | None = None,
     date_order: str | None = None,
     header_line: int | None = None,
+    footer_lines: int | None = None,
     raw_records: str | None = None,
 ) -> Dataset:
     """Opens files without reading their rows.
@@ -107,6 +108,7 @@ def read(
         decimal: The decimal mark in CSV files, `"."` or `","`. The other may separate thousands.
         date_order: How CSV files write a date such as 01/02/2024: `"dmy"`, `"mdy"` or `"ymd"`.
         header_line: The line of each CSV file that names its columns, counted from 1.
+        footer_lines: How many lines at the end of each CSV file, such as totals, to leave out.
         raw_records: The name of one column of bytes, to hold each record or line unparsed.
     """
     if isinstance(columns, str) or (columns is not None and len(columns) == 0):
@@ -117,6 +119,7 @@ def read(
         "decimal": decimal,
         "date_order": date_order,
         "header_line": header_line,
+        "footer_lines": footer_lines,
         "raw_records": raw_records,
     }
     data, given = open_source(source, schema, options)

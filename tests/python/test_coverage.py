@@ -16,6 +16,7 @@ CASES = sorted((Path(check.__file__).parent / "cases").iterdir())
 UNRECORDABLE = {
     "the answer depends on the machine": "tf.config.*list_*_devices tf.test.is_*",
     "they take a preprocessing function": "tft.get_*_input_columns",
+    "they need Beam, and are in tests/reference": "tft.*PTransformAnalyzer* tft.*.ptransform_*",
     "tf.Transform loses them": "tft.experimental.approximate_vocabulary(reserved_tokens)",
 }
 EXCUSED = " ".join(UNRECORDABLE.values()).split()

@@ -15,6 +15,8 @@ ROOT = Path(__file__).parents[2]
 RUNNABLE = [
     "README.md",
     "docs/python.md",
+    "docs/dates.md",
+    "docs/own-analyzers.md",
     "docs/formats.md",
     "docs/command-line.md",
     "docs/inverse.md",

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import tensorflow as tf
 import tensorflow_transform as tft
+import tensorflow_transform.beam
 
 from fullpass.compat._registry import exported_names, resolve
 

@@ -32,7 +32,7 @@ pub use graph::{Expr, Node, Origin, Sparse};
 pub use output::{Layout, Output, VocabularyFormat};
 pub use pipeline::{Pipeline, VocabularyFile};
 pub use program::{Program, Workspace};
-pub use spelling::{nearest_name, no_such};
+pub use spelling::{means_missing, nearest_name, no_such};
 pub use tensor::{Axis, Batch, Element, Mask, Shape, Strings, Tensor, Values};
 pub use types::{DType, Dim, Field, MAX_VALUES_PER_ROW, Storage, Type};
 pub use value::{Value, quoted};

@@ -1,4 +1,11 @@
-//! Guessing which name was meant.
+//! Guessing what was meant by a name or a word.
+
+/// Whether `text` is how people or their tools write a missing number or date, in any letter case.
+pub fn means_missing(text: &[u8]) -> bool {
+    ["", "na", "n/a", "#n/a", "<na>", "nat", "null", "none", "nil", "\\n", "-"]
+        .iter()
+        .any(|word| text.eq_ignore_ascii_case(word.as_bytes()))
+}
 
 /// The number of edits between two names, whatever their letter case.
 fn distance(a: &str, b: &str) -> usize {

@@ -94,12 +94,18 @@ impl DType {
         self.is_integer() || self.is_float()
     }
 
+    /// Whether values lie along a line, as numbers and timestamps do.
+    pub(crate) fn is_scale(self) -> bool {
+        self.is_numeric() || self == Self::Timestamp
+    }
+
     /// Whether this is `string` or `bytes`.
     pub fn is_text(self) -> bool {
         self.storage() == Storage::Bytes
     }
 
-    /// The values of an integer type; those of `int64` for any other.
+    /// The values of an integer type, or the timestamps of the years 1 to 9999; those of `int64`
+    /// for any other.
     pub fn integer_range(self) -> RangeInclusive<i64> {
         match self {
             Self::Int8 => i8::MIN.into()..=i8::MAX.into(),
@@ -108,6 +114,7 @@ impl DType {
             Self::UInt8 => 0..=u8::MAX.into(),
             Self::UInt16 => 0..=u16::MAX.into(),
             Self::UInt32 => 0..=u32::MAX.into(),
+            Self::Timestamp => -62_135_596_800_000_000..=253_402_300_799_999_999,
             _ => i64::MIN..=i64::MAX,
         }
     }

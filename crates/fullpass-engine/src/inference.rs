@@ -6,6 +6,7 @@ use fullpass_core::{DType, Error, ErrorKind, Field, Pipeline, Result, Type, catc
 use fullpass_io::{ColumnSurvey, InputFormat, Nesting, Pieces, Schema, Survey};
 use rayon::prelude::*;
 
+use crate::adaptation::{infer, trace_adapting};
 use crate::cache::Surveys;
 use crate::reading::Reading;
 use crate::scan::{Processed, Scan, located};
@@ -17,11 +18,7 @@ const SAMPLED_FILES: usize = 32;
 impl Engine {
     /// The schema that every record of `data` fits.
     pub fn infer_schema(&self, data: &Dataset, dialect: Dialect) -> Result<Schema> {
-        let survey = self.survey_for(data, dialect)?;
-        Ok(match dialect {
-            Dialect::Native => Schema::infer(&survey),
-            Dialect::TensorFlow => Schema::infer_as_tfx(&survey),
-        })
+        Ok(infer(&self.survey_for(data, dialect)?, dialect))
     }
 
     /// Traces `function` and runs `attempt`. If a value then contradicts a type that was only a
@@ -46,17 +43,21 @@ impl Engine {
         let run_with = |schema: &Schema| run(schema, trace(schema)?, false);
 
         let dialect = function.dialect();
+        let run_surveyed = || {
+            let (schema, traced) = trace_adapting(function, &mut self.survey_for(data, dialect)?);
+            run(&schema, traced?, false)
+        };
         let (first, result) = match (given, dialect) {
             (Some(schema), Dialect::Native) => return run_with(schema),
             (Some(schema), Dialect::TensorFlow) => (schema.clone(), run_with(schema)),
             // Whether a column is ever missing decides its class of tensor, so no guess will do.
-            (None, Dialect::TensorFlow) => return run_with(&self.infer_schema(data, dialect)?),
+            (None, Dialect::TensorFlow) => return run_surveyed(),
             (None, Dialect::Native) => {
                 let mut sample = self.sample(data)?;
-                let mut traced = trace(&Schema::infer(&sample));
+                let mut traced = trace_adapting(function, &mut sample).1;
                 if sample.is_guess && is_too_little(&sample, traced.as_ref().ok()) {
                     sample = Survey { is_guess: false, ..self.survey(data)? };
-                    traced = trace(&Schema::infer(&sample));
+                    traced = trace_adapting(function, &mut sample).1;
                 }
                 let traced =
                     traced.or_else(|error| self.blanks_as_numbers(error, &mut sample, trace));
@@ -71,16 +72,19 @@ impl Engine {
             other => return other,
         };
         // tf.Transform takes a list where the schema's value_count promises at most one value.
-        let wider = match (self.survey(data), given) {
-            (Ok(survey), Some(schema)) => schema.widen_lists(&survey),
-            (Ok(survey), None) => Schema::infer(&survey),
+        let (wider, traced) = match (self.survey(data), given) {
+            (Ok(survey), Some(schema)) => (schema.widen_lists(&survey), None),
+            (Ok(mut survey), None) => {
+                let (wider, traced) = trace_adapting(function, &mut survey);
+                (wider, Some(traced))
+            }
             (Err(error), _) if error.kind() == ErrorKind::Interrupted => return Err(error),
             (Err(_), _) => return Err(mismatch),
         };
         if wider == first {
             return Err(mismatch);
         }
-        match trace(&wider) {
+        match traced.unwrap_or_else(|| trace(&wider)) {
             Ok(pipeline) => run(&wider, pipeline, false),
             // The value that forced a type the function cannot take is the thing to look at.
             Err(error) => Err(mismatch.with_note(&format!("and with a wider type: {error}"))),
@@ -135,9 +139,12 @@ impl Engine {
             return error;
         };
         let as_number = Field::new(&suspect.name, Type::scalar(DType::Float64).with_nullable(true));
+        // A first value that is nothing like a number only shows the column to be text.
+        let is_telling =
+            |stray: &Error| stray.record() > Some(1) || stray.message().contains("--decimal");
         let reading = Reading::new(&data.inputs, vec![as_number], true, 0);
         match self.check_types(&reading, 0..data.inputs.len()) {
-            Err(stray) if stray.kind() == ErrorKind::Mismatch && stray.record() > Some(1) => {
+            Err(stray) if stray.kind() == ErrorKind::Mismatch && is_telling(&stray) => {
                 stray.with_note(&format!("and as text: {error}"))
             }
             Err(stopped) if stopped.kind() == ErrorKind::Interrupted => stopped,
@@ -189,10 +196,11 @@ impl Engine {
             all.merge(survey);
             Ok(())
         })?;
-        // To TFX, a flag or a date that is only ever written as text is text.
-        for column in all.columns.iter_mut().filter(|_| dialect == Dialect::TensorFlow) {
-            let is_read_from_text = matches!(column.dtype, Some(DType::Bool | DType::Timestamp));
-            if is_read_from_text && !typed.contains(&column.name) {
+        for column in all.columns.iter_mut().filter(|column| !typed.contains(&column.name)) {
+            // A date that is only ever written as text can be read as text. To TFX, so is a flag.
+            column.holds_dates |= column.dtype == Some(DType::Timestamp);
+            let is_flag = column.dtype == Some(DType::Bool) && dialect == Dialect::TensorFlow;
+            if column.holds_dates || is_flag {
                 column.dtype = Some(DType::String);
             }
         }

@@ -4,6 +4,7 @@
 //! processed on any thread, and their results are consumed in input order. Fitting, writing,
 //! streaming and surveying differ only in what they do with a piece.
 
+mod adaptation;
 mod bundle;
 mod cache;
 mod constants;

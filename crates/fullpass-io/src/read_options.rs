@@ -20,6 +20,8 @@ pub struct ReadOptions {
     pub date_order: Option<DateOrder>,
     /// The line of a CSV file that names its columns, counted from 1.
     pub header_line: Option<usize>,
+    /// How many lines at the end of a CSV file, such as totals, are not records.
+    pub footer_lines: Option<usize>,
     /// The name of one column of bytes, which holds each record unparsed.
     pub raw_records: Option<String>,
 }

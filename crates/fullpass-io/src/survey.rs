@@ -1,5 +1,7 @@
 //! What some records show of their columns, from which a schema is inferred.
 
+use std::cell::LazyCell;
+
 use fullpass_core::DType;
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
@@ -25,6 +27,11 @@ pub struct ColumnSurvey {
     /// Whether a number is written with leading zeros, as a postcode may be. fullpass then keeps
     /// the column as text, and TFX does not.
     pub is_zero_padded: bool,
+    /// Whether the column is text in which every value is a date. fullpass then reads it as
+    /// timestamps, and TFX does not.
+    pub holds_dates: bool,
+    /// Whether the column answers to its name in any letter case, as in a CSV header.
+    pub ignores_case: bool,
     /// How the values of a record are arranged.
     pub nesting: Nesting,
     /// The number of records that have the column. A sample that reads only a schema counts none
@@ -55,9 +62,16 @@ impl Survey {
         self.is_guess |= later.is_guess;
         let known: HashMap<&str, usize> =
             self.columns.iter().map(|column| column.name.as_str()).zip(0..).collect();
-        let places: Vec<Option<usize>> =
-            later.columns.iter().map(|column| known.get(column.name.as_str()).copied()).collect();
-        drop(known);
+        let in_any_case = LazyCell::new(|| -> HashMap<String, usize> {
+            let columns = self.columns.iter().zip(0..).filter(|(column, _)| column.ignores_case);
+            columns.map(|(column, place)| (column.name.to_lowercase(), place)).collect()
+        });
+        let place = |column: &ColumnSurvey| match known.get(column.name.as_str()) {
+            None if column.ignores_case => in_any_case.get(&column.name.to_lowercase()).copied(),
+            exact => exact.copied(),
+        };
+        let places: Vec<Option<usize>> = later.columns.iter().map(place).collect();
+        drop((known, in_any_case));
         for (column, place) in later.columns.into_iter().zip(places) {
             match place {
                 Some(place) => self.columns[place].merge(column),
@@ -70,7 +84,11 @@ impl Survey {
 impl ColumnSurvey {
     /// The type that fullpass gives the column, if it had any values.
     pub fn native_dtype(&self) -> Option<DType> {
-        if self.is_zero_padded { Some(DType::String) } else { self.dtype }
+        match self {
+            Self { holds_dates: true, .. } => Some(DType::Timestamp),
+            Self { is_zero_padded: true, .. } => Some(DType::String),
+            _ => self.dtype,
+        }
     }
 
     /// Adds what `later` records show of the same column.
@@ -83,6 +101,10 @@ impl ColumnSurvey {
         let lengths = [self.lengths_as(&nesting), later.lengths_as(&nesting)];
         self.lengths = lengths.into_iter().flatten().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         self.nesting = nesting;
+        let is_dates = |c: &Self| c.native_dtype().is_none_or(|dtype| dtype == DType::Timestamp);
+        self.holds_dates =
+            (self.holds_dates || later.holds_dates) && is_dates(self) && is_dates(&later);
+        self.ignores_case &= later.ignores_case;
         self.dtype = [self.dtype, later.dtype].into_iter().flatten().reduce(widen_dtype);
         self.is_zero_padded |= later.is_zero_padded;
         self.present += later.present;

@@ -9,3 +9,4 @@ pub use fullpass_core::ops::reduce::*;
 pub use fullpass_core::ops::shape::*;
 pub use fullpass_core::ops::sparse::*;
 pub use fullpass_core::ops::text::*;
+pub use fullpass_core::ops::time::*;

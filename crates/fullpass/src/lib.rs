@@ -25,6 +25,7 @@
 //! # Ok::<(), fullpass::Error>(())
 //! ```
 
+pub mod analyzer;
 #[doc(hidden)]
 pub mod cli;
 pub mod functions;

@@ -10,7 +10,7 @@ from fullpass._errors import DataError, TraceError
 from fullpass._python_call import PythonCall, Rows, Sizes, run_on_data, to_array
 from fullpass._trace import call
 
-_NUMPY_TYPES = {"string": "object", "bytes": "object"}
+_NUMPY_TYPES = {"string": "object", "bytes": "object", "timestamp": "object"}
 
 
 def apply_python(

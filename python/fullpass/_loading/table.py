@@ -7,9 +7,14 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from types import ModuleType
 
+_PREFIX = "_module_file_"
 _serial_numbers = itertools.count(1)
+
+#: The table of the module file whose code is running.
+published_table: ContextVar[ModuleTable | None] = ContextVar("published_table", default=None)
 
 
 class ModuleTable(dict[str, ModuleType]):
@@ -21,7 +26,7 @@ class ModuleTable(dict[str, ModuleType]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.prefix = f"_module_file_{next(_serial_numbers)}"
+        self.prefix = f"{_PREFIX}{next(_serial_numbers)}"
         self._root = ModuleType(self.prefix)
         self._lock = threading.Lock()
         self._publishers = 0
@@ -30,6 +35,11 @@ class ModuleTable(dict[str, ModuleType]):
         """The name without the prefix, which is empty for the prefix itself."""
         top, _, rest = name.partition(".")
         return rest if top == self.prefix else name
+
+    def own_name(self, name: str) -> str:
+        """The name here of a module that another table, perhaps of an earlier run, has named."""
+        top, dot, rest = name.partition(".")
+        return self.prefix + dot + rest if top.startswith(_PREFIX) else name
 
     def add(self, name: str, module: ModuleType) -> None:
         """Adds a module, while the table is published."""
@@ -48,9 +58,11 @@ class ModuleTable(dict[str, ModuleType]):
             if self._publishers == 1:
                 sys.modules[self.prefix] = self._root
                 sys.modules.update({f"{self.prefix}.{name}": self[name] for name in self})
+        token = published_table.set(self)
         try:
             yield
         finally:
+            published_table.reset(token)
             with self._lock:
                 self._publishers -= 1
                 if self._publishers == 0:

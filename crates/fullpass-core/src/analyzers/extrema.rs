@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::number::{Number, push_float, push_key};
-use super::operand::{LANES, check_numbers};
+use super::operand::{LANES, check_scale};
 use super::strata::{Statistic, Strata, Summary, stratified};
 use crate::graph::{Merging, Node};
 use crate::{DType, Expr, Result, Type, Values};
@@ -67,7 +67,7 @@ impl Statistic for Extrema {
     const OUTPUT_NAMES: &'static [&'static str] = &["min", "max"];
 
     fn check(&self, x: &Node) -> Result<()> {
-        check_numbers("min or max", x)
+        check_scale("min or max", x)
     }
 
     fn outputs(&self, dtype: DType) -> Vec<Type> {

@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::number::{Number, push_float, push_key};
-use super::operand::{check_numbers, total};
+use super::operand::{check_scale, total};
 use super::strata::{Statistic, Strata, Summary, stratified};
 use crate::graph::Node;
-use crate::ops::math::cast;
+use crate::ops::math::{cast, divide};
+use crate::timestamp::SECOND;
 use crate::{DType, Expr, Result, Type, Values};
 
 /// The mean of the finite elements of `x`: a `float32` if `x` is, else a `float64`.
@@ -20,10 +21,14 @@ pub fn var(x: &Expr) -> Result<Expr> {
 }
 
 /// The [`mean`] and [`var`] of each stratum, in `dtype` if one is given. With no finite elements,
-/// both are 0.
+/// both are 0. Timestamps have a timestamp for a mean, and a variance in seconds squared.
 pub fn moments_by(strata: &Strata, dtype: Option<DType>) -> Result<Summary<2>> {
-    let Summary { values: [mean, variance, ..], keys } = centred_moments(strata)?;
+    let Summary { values: [mean, variance, origin, ..], keys } = centred_moments(strata)?;
     let dtype = result_dtype(strata.column(), dtype)?;
+    if strata.column().dtype() == DType::Timestamp {
+        let variance = cast(&divide(&variance, &Expr::literal(SECOND * SECOND)?)?, dtype)?;
+        return Ok(Summary { values: [cast(&origin, DType::Timestamp)?, variance], keys });
+    }
     Ok(Summary { values: [cast(&mean, dtype)?, cast(&variance, dtype)?], keys })
 }
 
@@ -94,7 +99,7 @@ impl<const OUT_OF_FOLD: bool> Statistic for MeanAndVariance<OUT_OF_FOLD> {
         if OUT_OF_FOLD { &[""] } else { &["mean", "variance"] };
 
     fn check(&self, x: &Node) -> Result<()> {
-        check_numbers("a mean or variance", x)
+        check_scale("a mean or variance", x)
     }
 
     fn outputs(&self, _: DType) -> Vec<Type> {

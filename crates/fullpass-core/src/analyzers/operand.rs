@@ -24,6 +24,11 @@ pub(super) fn check_numbers(analyzer: &str, x: &Node) -> Result<()> {
     Ok(())
 }
 
+/// [`check_numbers`], for an analyzer that also takes timestamps.
+pub(super) fn check_scale(analyzer: &str, x: &Node) -> Result<()> {
+    if x.dtype().is_scale() && !x.is_constant() { Ok(()) } else { check_numbers(analyzer, x) }
+}
+
 /// `x` and, if there are any, its `weights` as one `float64` for each element. A row's weight
 /// applies to all its elements.
 pub(super) fn with_weights(x: Expr, weights: Option<&Expr>) -> Result<Vec<Expr>> {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::number::{Number, push_key};
-use super::operand::check_numbers;
+use super::operand::check_scale;
 use super::radix::SortKey;
 use super::sketch::{Point, Sketch};
 use super::strata::{Statistic, Strata, Summary, stratified};
@@ -52,7 +52,7 @@ impl Statistic for Quantiles {
             bail!(Graph, "num_buckets must be at least 1");
         }
         check_epsilon(self.epsilon)?;
-        check_numbers("a quantile", x)
+        check_scale("a quantile", x)
     }
 
     fn outputs(&self, dtype: DType) -> Vec<Type> {

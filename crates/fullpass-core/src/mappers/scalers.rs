@@ -6,6 +6,7 @@ use crate::ops::math::{
     Comparison, FloatFunction, add, cast, choose, compare, difference, divide, float_function,
     multiply, subtract,
 };
+use crate::ops::time::as_number;
 use crate::{DType, Expr, Result, bail};
 
 /// `x` less its mean, over its standard deviation, as a `float32`. With no variance it is only
@@ -17,7 +18,7 @@ pub fn scale_to_z_score(x: &Expr) -> Result<Expr> {
 /// [`scale_to_z_score`] within each stratum, as a float of `dtype`.
 pub fn scale_to_z_score_by(strata: &Strata, dtype: DType) -> Result<Expr> {
     let ([mean, variance, ..], slots) = strata.tables(centred_moments)?;
-    let x = strata.column();
+    let x = &as_number(strata.column())?;
     let dtype = result_dtype(x, Some(dtype))?;
     let (centred, deviation) = if x.dtype().is_float() {
         let x = cast(x, x.dtype().promote(dtype).unwrap_or(dtype))?;
@@ -34,7 +35,10 @@ pub fn scale_to_z_score_by(strata: &Strata, dtype: DType) -> Result<Expr> {
 /// Integers less the mean of their stratum, as a `float64` that keeps the gaps between large ones.
 pub(super) fn centred_integers(strata: &Strata) -> Result<Expr> {
     let ([_, _, origin, offset, _], slots) = strata.tables(centred_moments)?;
-    subtract(&difference(strata.column(), &slots.pick(&origin)?)?, &slots.pick(&offset)?)
+    subtract(
+        &difference(&as_number(strata.column())?, &slots.pick(&origin)?)?,
+        &slots.pick(&offset)?,
+    )
 }
 
 /// What a z-score divides by, in `dtype`.
@@ -70,7 +74,7 @@ pub fn scale_by_min_max_by(strata: &Strata, output_min: f64, output_max: f64) ->
     let (min, max) = (headroom.shrink(&min)?, headroom.shrink(&max)?);
     let range = slots.pick(&difference(&max, &min)?)?;
     let fraction = divide(&difference(&headroom.shrink(x)?, &slots.pick(&min)?)?, &range)?;
-    let squashed = float_function(FloatFunction::Sigmoid, x)?;
+    let squashed = float_function(FloatFunction::Sigmoid, &as_number(x)?)?;
     let mut scaled = choose(&has_range, &fraction, &squashed)?;
     if [low, high] != [0.0, 1.0] {
         scaled = add(&multiply(&scaled, &Expr::literal(high - low)?)?, &Expr::literal(low)?)?;

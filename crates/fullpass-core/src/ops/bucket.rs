@@ -35,7 +35,7 @@ struct Bucket {
 impl Operator for Bucket {
     fn output_type(&self, inputs: &[Node]) -> Result<Type> {
         let [x, boundaries] = operands(inputs)?;
-        if !x.dtype().is_numeric() || x.dtype() != boundaries.dtype() {
+        if !x.dtype().is_scale() || x.dtype() != boundaries.dtype() {
             bail!(Graph, "only numbers can be put in buckets, not {}", x.dtype());
         }
         if !boundaries.is_constant() || boundaries.ty().rank() != 1 || boundaries.ty().nullable {

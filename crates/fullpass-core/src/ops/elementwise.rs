@@ -54,6 +54,9 @@ pub fn promote_all(inputs: &[&Expr]) -> Result<Vec<Expr>> {
         let dtype = input.dtype();
         common = match common {
             Some(common) if !typed.is_empty() && adapts(input, common) => Some(common),
+            Some(common) if input.is_constant() && is_date_and_text(common, dtype) => {
+                Some(DType::Timestamp)
+            }
             Some(common) => match common.promote(dtype) {
                 None => bail!(Graph, "cannot combine {common} with {dtype}; cast one of them"),
                 promoted => promoted,
@@ -68,6 +71,10 @@ pub fn promote_all(inputs: &[&Expr]) -> Result<Vec<Expr>> {
         (dtype, _) => cast_with(input, dtype.unwrap_or(input.dtype()), Overflow::Fail),
     };
     inputs.iter().map(convert).collect()
+}
+
+fn is_date_and_text(a: DType, b: DType) -> bool {
+    [a, b].contains(&DType::Timestamp) && (a.is_text() || b.is_text())
 }
 
 fn is_null_literal(input: &Expr, value: &Tensor) -> bool {

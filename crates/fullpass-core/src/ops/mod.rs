@@ -14,4 +14,5 @@ pub mod shape;
 pub mod sparse;
 pub mod table;
 pub mod text;
+pub mod time;
 pub(crate) mod training;

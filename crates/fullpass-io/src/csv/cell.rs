@@ -1,13 +1,12 @@
 //! What a field means as a number or a flag, and which type it suggests.
 
-use fullpass_core::{DType, Error, Result, error, quoted};
+use fullpass_core::{DType, Error, Result, error, means_missing, quoted};
 use smallvec::SmallVec;
 
 use super::dialect::Dialect;
 use super::digits::{self, Float};
 
-/// How people and their tools write a missing number, in any letter case.
-const MISSING: [&str; 10] = ["", "na", "n/a", "#n/a", "<na>", "null", "none", "nil", "\\n", "-"];
+const NAME_THE_MARK: &str = "name the decimal mark with --decimal or fp.read(decimal=)";
 
 /// A field, seen as something other than text.
 pub(super) enum Cell<'a> {
@@ -27,7 +26,7 @@ impl<'a> Cell<'a> {
             Self::Number(numeral)
         } else if is("true") || is("false") {
             Self::Flag(is("true"))
-        } else if MISSING.into_iter().any(is) {
+        } else if means_missing(text) {
             Self::Missing
         } else {
             fast_float2::parse(text).map_or(Self::Text, Self::NotFinite)
@@ -86,8 +85,7 @@ impl<'a> Cell<'a> {
                 Err(error!(
                     Mismatch,
                     "{} is ambiguous: in a file with semicolons, its mark may separate thousands \
-                     or decimals; save the file with commas between fields, decimal points and no \
-                     thousands separators",
+                     or decimals; {NAME_THE_MARK}",
                     quoted(numeral.text)
                 ))
             }
@@ -99,12 +97,15 @@ impl<'a> Cell<'a> {
 /// Says that `field` is not a value of `dtype`, and why if it looks like one.
 pub(super) fn mismatch(field: &[u8], dialect: Dialect, dtype: DType) -> Error {
     let text = dialect.bare(field);
-    let is_grouped = text.contains(&b',')
+    let is_grouped = (text.contains(&b',') || dialect.thousands_mark.is_some())
+        && dtype.is_numeric()
         && text.iter().any(u8::is_ascii_digit)
         && text.iter().all(|byte| b"0123456789+-,. ".contains(byte));
     let advice = match Numeral::new(text, dialect) {
-        None if is_grouped => "; write numbers with a decimal point and no thousands separators",
-        _ => "",
+        None if is_grouped => {
+            format!("; if its marks separate thousands or decimals, {NAME_THE_MARK}")
+        }
+        _ => String::new(),
     };
     error!(Mismatch, "expected {dtype}, found {}{advice}", quoted(text))
 }
@@ -112,6 +113,7 @@ pub(super) fn mismatch(field: &[u8], dialect: Dialect, dtype: DType) -> Error {
 /// A number in decimal digits, taken apart.
 pub(super) struct Numeral<'a> {
     text: &'a [u8],
+    /// With any marks between its thousands.
     whole: &'a [u8],
     pub mark: Option<u8>,
     fraction: &'a [u8],
@@ -120,9 +122,11 @@ pub(super) struct Numeral<'a> {
 
 impl<'a> Numeral<'a> {
     pub fn new(text: &'a [u8], dialect: Dialect) -> Option<Self> {
-        let (whole, rest) = split_digits(without_sign(text));
+        let (whole, rest) = split_whole(without_sign(text), dialect);
         let (mark, (fraction, rest)) = match rest {
-            [b'.', rest @ ..] => (Some(b'.'), split_digits(rest)),
+            [b'.', rest @ ..] if dialect.thousands_mark != Some(b'.') => {
+                (Some(b'.'), split_digits(rest))
+            }
             [b',', rest @ ..] if dialect.allows_decimal_comma() => (Some(b','), split_digits(rest)),
             _ => (None, (&[][..], rest)),
         };
@@ -151,9 +155,9 @@ impl<'a> Numeral<'a> {
 
     /// The exact value, if it is whole as `3.0` and `1e5` are, and within `int64`.
     fn integer(&self) -> Option<i64> {
-        let digits = self.whole.iter().chain(self.fraction);
+        let digits = self.whole.iter().filter(|byte| byte.is_ascii_digit()).chain(self.fraction);
         let zeros = digits.clone().rev().take_while(|&&digit| digit == b'0').count();
-        let significant = value_of(digits.take(self.whole.len() + self.fraction.len() - zeros))?;
+        let significant = value_of(digits.clone().take(digits.count() - zeros))?;
         if significant == 0 {
             return Some(0);
         }
@@ -164,12 +168,15 @@ impl<'a> Numeral<'a> {
     }
 
     fn float<F: Float>(&self) -> Option<F> {
-        if self.mark != Some(b',') {
+        if self.mark != Some(b',') && self.whole.iter().all(u8::is_ascii_digit) {
             return digits::finite(self.text);
         }
-        let mut text = SmallVec::<[u8; 64]>::from_slice(self.text);
-        text[memchr::memchr(b',', self.text)?] = b'.';
-        digits::finite(&text)
+        let plain = self.text.iter().filter_map(|&byte| match byte {
+            _ if Some(byte) == self.mark => Some(b'.'),
+            b'0'..=b'9' | b'+' | b'-' | b'e' | b'E' => Some(byte),
+            _ => None,
+        });
+        digits::finite(&plain.collect::<SmallVec<[u8; 64]>>())
     }
 }
 
@@ -178,6 +185,20 @@ fn without_sign(text: &[u8]) -> &[u8] {
         [b'+' | b'-', rest @ ..] => rest,
         _ => text,
     }
+}
+
+/// Takes off the digits before a fraction, which may be in threes if the marks are known.
+fn split_whole(text: &[u8], dialect: Dialect) -> (&[u8], &[u8]) {
+    let (first, mut rest) = split_digits(text);
+    if let (Some(mark), [b'1'..=b'9', ..], 1..=3) = (dialect.thousands_mark, first, first.len()) {
+        let marks = [&[mark][..], b" ", b"'", "\u{a0}".as_bytes(), "\u{202f}".as_bytes()];
+        while let Some(group) = marks.iter().find_map(|mark| rest.strip_prefix(*mark))
+            && let ([_, _, _], after) = split_digits(group)
+        {
+            rest = after;
+        }
+    }
+    text.split_at(text.len() - rest.len())
 }
 
 fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {

@@ -3,6 +3,7 @@
 use fullpass_core::{Error, Result, error, quoted};
 
 use super::dialect::Dialect;
+use super::encoding::Transcoder;
 use super::scan::Scanner;
 use crate::ReadOptions;
 use crate::byte_stream::{ByteStream, read_error};
@@ -11,6 +12,7 @@ use crate::storage::Location;
 /// The text of a file, decompressed if need be, from a record's start onwards.
 pub(crate) struct Text {
     stream: ByteStream,
+    transcoder: Option<Transcoder>,
     /// What has been read but not yet taken.
     pub pending: Vec<u8>,
     /// Whether nothing follows `pending`.
@@ -48,9 +50,10 @@ impl Edges for LastEdge {
 }
 
 impl Text {
-    pub fn open(location: &Location, _options: &ReadOptions) -> Result<Self> {
+    pub fn open(location: &Location, options: &ReadOptions) -> Result<Self> {
         Ok(Self {
             stream: ByteStream::open(location)?,
+            transcoder: options.encoding.as_deref().map(Transcoder::new).transpose()?,
             pending: Vec::new(),
             is_complete: false,
             max_record_bytes: 64 << 20,
@@ -59,11 +62,16 @@ impl Text {
 
     /// Reads until `length` bytes are pending, or the file ends.
     pub fn fill(&mut self, length: usize) -> Result<()> {
-        if !self.is_complete && self.pending.len() < length {
+        while !self.is_complete && self.pending.len() < length {
             let wanted = length - self.pending.len();
-            self.pending.reserve_exact(wanted);
-            let read = self.stream.append(wanted, &mut self.pending);
+            let mut encoded = Vec::new();
+            let buffer = if self.transcoder.is_some() { &mut encoded } else { &mut self.pending };
+            buffer.reserve_exact(wanted);
+            let read = self.stream.append(wanted, buffer);
             self.is_complete = read.map_err(read_error)? < wanted;
+            if let Some(transcoder) = &mut self.transcoder {
+                transcoder.append(&encoded, self.is_complete, &mut self.pending)?;
+            }
         }
         Ok(())
     }
@@ -71,8 +79,10 @@ impl Text {
     /// Takes the records that end within `length` bytes, or within more if the first does not.
     pub fn take_chunk(&mut self, mut length: usize, edges: impl Edges) -> Result<Chunk> {
         let (edge, is_last) = loop {
-            self.fill(length)?;
-            if self.is_complete && self.pending.len() <= length {
+            // Looking a little further keeps a file's last lines together in its last chunk.
+            let reach = length + length / 64;
+            self.fill(reach)?;
+            if self.is_complete && self.pending.len() <= reach {
                 break (self.pending.len(), true);
             }
             match edges.last(&self.pending[..length]) {

@@ -2,14 +2,17 @@
 
 use std::ops::Range;
 
+use fullpass_core::timestamp::DateOrder;
 use fullpass_core::{
     Axis, DType, Element, Mask, Result, Shape, Storage, Strings, Tensor, Type, Values, error,
     quoted,
 };
 
 use super::cell::{self, Cell};
+use super::dates;
 use super::dialect::Dialect;
 use super::digits::{self, Float};
+use super::encoding::NAME_THE_ENCODING;
 use super::lists;
 use super::records::Records;
 use crate::survey::widen_dtype;
@@ -23,11 +26,19 @@ pub(super) enum Typing {
     Guessed,
 }
 
+/// Where a column is in one file, and how its dates are written there.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    pub position: usize,
+    pub date_order: Option<DateOrder>,
+}
+
 /// One column being read. Until it is finished, it has one element for each record.
 pub(super) struct Column<'a> {
     ty: &'a Type,
     typing: Typing,
     position: usize,
+    date_order: Option<DateOrder>,
     /// The elements, unless they are text.
     values: Values,
     offsets: Vec<usize>,
@@ -38,10 +49,10 @@ pub(super) struct Column<'a> {
 }
 
 impl<'a> Column<'a> {
-    pub fn new(ty: &'a Type, typing: Typing, position: usize) -> Self {
+    pub fn new(ty: &'a Type, typing: Typing, Place { position, date_order }: Place) -> Self {
         let values = Values::new(ty.dtype.storage());
         let (offsets, bytes, missing) = (vec![0], vec![], vec![]);
-        Self { ty, typing, position, values, offsets, bytes, missing, is_json: None }
+        Self { ty, typing, position, date_order, values, offsets, bytes, missing, is_json: None }
     }
 
     /// Appends this column of the current block of `records`.
@@ -56,13 +67,7 @@ impl<'a> Column<'a> {
         }
         match self.ty.dtype.storage() {
             Storage::Bool => self.append_parsed(records, |_, _| None, |cell| cell.flag()),
-            Storage::Int if self.ty.dtype == DType::Timestamp => self.append_parsed(
-                records,
-                |text, field| {
-                    fullpass_core::timestamp::parse(records.dialect.bare(&text[field])).ok()
-                },
-                |_| None,
-            ),
+            Storage::Int if self.ty.dtype == DType::Timestamp => self.append_dates(records),
             Storage::Int if self.ty.dtype == DType::Int64 => {
                 self.append_parsed(records, digits::integer, |cell| cell.integer())
             }
@@ -122,6 +127,18 @@ impl<'a> Column<'a> {
                     Err(error) => return Err(error.at_row(first_row + row)),
                 }
             }
+        }
+        Ok(())
+    }
+
+    fn append_dates(&mut self, records: &Records<'_>) -> Result<()> {
+        let values = i64::buffer(&mut self.values);
+        reserve_for_chunk(values, records.rows(), records);
+        for (row, field) in (records.first_row..).zip(records.column(self.position)) {
+            let instant = dates::read(&records.text[field], records.dialect, self.date_order);
+            let instant = instant.map_err(|error| error.at_row(row))?;
+            values.push(instant.unwrap_or(0));
+            self.missing[row] = instant.is_none();
         }
         Ok(())
     }
@@ -206,8 +223,7 @@ fn check_utf8(strings: &Strings) -> Result<()> {
     }
     let row = strings.iter().take_while(|string| str::from_utf8(string).is_ok()).count();
     let shown = quoted(strings.get(row));
-    Err(error!(Data, "{shown} is not UTF-8; save the file as UTF-8, or read the column as bytes")
-        .at_row(row))
+    Err(error!(Data, "{shown} is not UTF-8; {NAME_THE_ENCODING}").at_row(row))
 }
 
 /// Each element as a list of one, and each missing element as a list of none.

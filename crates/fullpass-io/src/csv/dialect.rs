@@ -2,6 +2,8 @@
 
 use super::formula::unguarded;
 
+pub(super) const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 /// The conventions of one file, found from its first records.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Dialect {
@@ -11,12 +13,19 @@ pub(super) struct Dialect {
     pub is_spaced: bool,
     /// What the mark in `1.234` or `1,234` must be to stand before a fraction, if the file shows.
     pub decimal_mark: Option<u8>,
+    /// The mark that may separate thousands, which is known only if the user gave the other.
+    pub thousands_mark: Option<u8>,
 }
 
 impl Dialect {
+    /// Fields between `delimiter`s, with decimal points.
+    pub fn plain(delimiter: u8) -> Self {
+        Self { delimiter, is_spaced: false, decimal_mark: Some(b'.'), thousands_mark: None }
+    }
+
     /// Whether numbers may have a decimal comma. Between tabs or pipes, `1,5` is as often a list.
     pub fn allows_decimal_comma(self) -> bool {
-        self.delimiter == b';'
+        self.thousands_mark.map_or(self.delimiter == b';', |mark| mark == b'.')
     }
 
     /// Whether `byte`, outside quotes, ends a field.

@@ -5,10 +5,11 @@ use std::collections::HashMap;
 use fullpass_core::{Result, bail, no_such, quoted};
 
 use super::cell::Numeral;
-use super::dialect::{Dialect, is_line_end};
+use super::dialect::{BYTE_ORDER_MARK, Dialect, is_line_end, next_line};
+use super::encoding::NAME_THE_ENCODING;
 use super::records::Records;
 use super::table::{Line, Table};
-use super::{HEAD_BYTES, chunks};
+use super::{HEAD_BYTES, chunks, extra_rows};
 use crate::ReadOptions;
 
 /// The delimiters to try. Where two fit equally well, the later is taken.
@@ -21,6 +22,8 @@ pub(super) struct Header {
     pub names: Vec<String>,
     /// Where the first record starts.
     pub length: usize,
+    /// The header as it is written, unless it is one word, which a record may well repeat.
+    line: Vec<u8>,
     /// The first line that was passed over as a title, as a message would show it.
     title: Option<String>,
 }
@@ -30,11 +33,14 @@ impl Header {
     pub fn find(head: &[u8], is_complete: bool, options: &ReadOptions) -> Result<Self> {
         let first_line = head.split(|&byte| is_line_end(byte)).next().unwrap_or_default();
         if matches!(head, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) || first_line.contains(&0) {
-            bail!(Data, "this is UTF-16 text or binary data; save it as CSV in UTF-8");
+            bail!(Data, "this is UTF-16 text or binary data; {NAME_THE_ENCODING}");
         }
-        let text = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head);
-        let (declared, text) = declared_delimiter(text);
-        let table = |delimiter| Table::new(text, delimiter, is_complete);
+        let text = head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(head);
+        let (declared, after_declaration) = declared_delimiter(text);
+        let text =
+            options.header_line.map_or(Ok(after_declaration), |line| from_line(text, line))?;
+        let table =
+            |delimiter| Table::new(text, delimiter, is_complete, options.header_line.is_none());
         let table = match options.delimiter.map(|delimiter| delimiter as u8).or(declared) {
             Some(delimiter) => table(delimiter),
             None => (DELIMITERS.into_iter().filter_map(table).filter(|table| table.width() > 1))
@@ -52,12 +58,24 @@ impl Header {
         let names: Result<Vec<_>> = fields.iter().map(|field| name(field, dialect)).collect();
         dialect.is_spaced = fields.len() > 1 && fields[1..].iter().all(|f| f.starts_with(b" "));
         let body = &text[*next..];
-        if dialect.allows_decimal_comma() {
+        if let Some(mark) = options.decimal {
+            dialect.decimal_mark = Some(mark as u8);
+            dialect.thousands_mark = Some(if mark == ',' { b'.' } else { b',' });
+        } else if dialect.allows_decimal_comma() {
             let end = if is_complete { Some(body.len()) } else { chunks::last_edge(body, dialect) };
             dialect.decimal_mark = decimal_mark(&body[..end.unwrap_or(0)], dialect, fields.len());
         }
+        if options.header_line.is_none() {
+            extra_rows::check_units(&lines[header + 1..], dialect)?;
+        }
+        let line = if fields.len() > 1 { fields.join(&dialect.delimiter) } else { Vec::new() };
         let title = (header > 0).then(|| quoted(&lines[0].fields.join(&dialect.delimiter)));
-        Ok(Self { dialect, names: names?, length: head.len() - body.len(), title })
+        Ok(Self { dialect, names: names?, length: head.len() - body.len(), line, title })
+    }
+
+    /// The records in `text`, which is some of what follows the header.
+    pub fn records<'a>(&'a self, text: &'a [u8]) -> Records<'a> {
+        Records::new(text, self.dialect, self.names.len(), &self.line)
     }
 
     /// The position of each of the columns `wanted`. A name that is not there as it is written
@@ -97,6 +115,17 @@ impl Header {
     }
 }
 
+/// `text` from the start of its line `number`.
+fn from_line(mut text: &[u8], number: usize) -> Result<&[u8]> {
+    for _ in 1..number {
+        let Some(end) = text.iter().position(|&byte| is_line_end(byte)) else {
+            bail!(Data, "there is no line {number} in the first {} MiB", HEAD_BYTES >> 20);
+        };
+        text = &text[next_line(text, end)..];
+    }
+    Ok(text)
+}
+
 /// Takes Excel's `sep=;` line off the start of `text`.
 fn declared_delimiter(text: &[u8]) -> (Option<u8>, &[u8]) {
     match text {
@@ -116,13 +145,13 @@ fn name(field: &[u8], dialect: Dialect) -> Result<String> {
     dialect.append_text(field, &mut name);
     match str::from_utf8(&name) {
         Ok(name) => Ok(name.trim().to_owned()),
-        Err(_) => bail!(Data, "the header {} is not UTF-8; save the file as UTF-8", quoted(&name)),
+        Err(_) => bail!(Data, "the header {} is not UTF-8; {NAME_THE_ENCODING}", quoted(&name)),
     }
 }
 
 /// The mark of the numbers in `body` that can be read only one way, if they all have the same.
 fn decimal_mark(body: &[u8], dialect: Dialect, width: usize) -> Option<u8> {
-    let mut records = Records::new(body, dialect, width);
+    let mut records = Records::new(body, dialect, width, &[]);
     let mut found = None;
     // A bad record is reported when it is read, with its number.
     while records.advance().unwrap_or(false) {

@@ -6,9 +6,12 @@
 mod cell;
 mod chunks;
 mod column;
+mod dates;
 mod dialect;
 mod digits;
 mod encoder;
+mod encoding;
+mod extra_rows;
 mod formula;
 mod header;
 mod infer;
@@ -21,19 +24,19 @@ mod tests;
 
 use std::sync::Arc;
 
-use fullpass_core::{Batch, Field, Result};
+use fullpass_core::{Batch, DType, Field, Result, bail};
 
 pub(crate) use self::chunks::{Chunk, LastEdge, Text};
-use self::column::{Column, Typing};
+use self::column::{Column, Place, Typing};
 pub use self::encoder::CsvEncoder;
 use self::header::Header;
-use self::records::Records;
 use crate::storage::Location;
 use crate::{Input, InputFormat, Piece, Pieces, ReadOptions, Survey};
 
 /// How much of a file is looked at to find its dialect and to guess its types.
 const HEAD_BYTES: usize = 1 << 20;
 const PIECE_BYTES: usize = 4 << 20;
+const MAX_FOOTER_LINES: usize = 100;
 
 /// A CSV file with a header, plain or gzip.
 #[derive(Clone, Debug)]
@@ -48,6 +51,7 @@ pub struct CsvInput {
 impl CsvInput {
     /// The file at `location`, which must exist but is not read yet.
     pub fn new(location: impl Into<Location>, options: &ReadOptions) -> Result<Self> {
+        check_options(options)?;
         let location = location.into();
         let size = location.metadata()?.size;
         let name = location.to_string();
@@ -66,8 +70,35 @@ impl CsvInput {
     fn read_as(&self, fields: Arc<[Field]>, typing: Typing) -> Result<Pieces<Batch>> {
         let (header, text) = self.open()?;
         let positions = header.positions(fields.iter().map(|field| field.name.as_str()))?;
+        let date_order = self.options.date_order;
+        let mut places: Vec<_> =
+            positions.into_iter().map(|position| Place { position, date_order }).collect();
+        let is_date = fields.iter().map(|field| field.ty.dtype == DType::Timestamp);
+        let dates: Vec<_> = places.iter_mut().zip(is_date).filter(|(_, is)| *is).collect();
+        if date_order.is_none() && !dates.is_empty() {
+            let positions: Vec<_> = dates.iter().map(|(place, _)| place.position).collect();
+            let orders = dates::shown_orders(self.open()?.1, &header, &positions);
+            dates.into_iter().zip(orders).for_each(|((place, _), order)| place.date_order = order);
+        }
+        Ok(self.pieces(header, text, move |text, header| {
+            decode(text, header, &fields, &places, typing)
+        }))
+    }
+
+    fn pieces<T>(
+        &self,
+        header: Header,
+        text: Text,
+        decode: impl Fn(&[u8], &Header) -> Result<T> + Send + Sync + 'static,
+    ) -> Pieces<T> {
         let chunks = text.chunks(self.piece_bytes, header.dialect);
-        Ok(pieces(chunks, move |text| decode(text, &header, &fields, &positions, typing)))
+        let footer_lines = self.options.footer_lines;
+        let decode =
+            Arc::new(move |chunk: &Chunk| decode(body(chunk, &header, footer_lines)?, &header));
+        Box::new(chunks.map(move |chunk| {
+            let (chunk, decode) = (chunk?, decode.clone());
+            Ok(Piece { size: chunk.size, decode: Box::new(move || decode(&chunk)) })
+        }))
     }
 }
 
@@ -102,39 +133,54 @@ impl Input for CsvInput {
 
     fn survey(&self) -> Result<Pieces<Survey>> {
         let (header, text) = self.open()?;
-        let chunks = text.chunks(self.piece_bytes, header.dialect);
-        Ok(pieces(chunks, move |text| infer::survey(text, &header)))
+        let options = self.options.clone();
+        Ok(self.pieces(header, text, move |text, header| infer::survey(text, header, &options)))
     }
 
     fn sample(&self) -> Result<Survey> {
         let (header, mut text) = self.open()?;
         let chunk = text.take_chunk(HEAD_BYTES, header.dialect)?;
-        Ok(Survey { is_guess: !chunk.is_last, ..infer::survey(&chunk.text, &header)? })
+        let records = body(&chunk, &header, self.options.footer_lines)?;
+        Ok(Survey { is_guess: !chunk.is_last, ..infer::survey(records, &header, &self.options)? })
     }
 }
 
-fn pieces<T>(
-    chunks: impl Iterator<Item = Result<Chunk>> + Send + 'static,
-    decode: impl Fn(&[u8]) -> Result<T> + Send + Sync + 'static,
-) -> Pieces<T> {
-    let decode = Arc::new(decode);
-    Box::new(chunks.map(move |chunk| {
-        let (Chunk { text, size, .. }, decode) = (chunk?, decode.clone());
-        Ok(Piece { size, decode: Box::new(move || decode(&text)) })
-    }))
+fn check_options(options: &ReadOptions) -> Result<()> {
+    let separates = |mark: char| mark != '"' && (mark.is_ascii_punctuation() || mark == '\t');
+    match *options {
+        ReadOptions { delimiter: Some(mark), .. } if !separates(mark) => {
+            bail!(Usage, "the delimiter must be a tab or an ASCII punctuation mark, not {mark:?}")
+        }
+        ReadOptions { decimal: Some(mark), .. } if !".,".contains(mark) => {
+            bail!(Usage, "the decimal mark must be '.' or ',', not {mark:?}")
+        }
+        ReadOptions { header_line: Some(0), .. } => bail!(Usage, "the first line is 1, not 0"),
+        ReadOptions { footer_lines: Some(lines), .. } if lines > MAX_FOOTER_LINES => {
+            bail!(Usage, "a footer may have {MAX_FOOTER_LINES} lines, not {lines}")
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The part of a chunk that holds records.
+fn body<'a>(chunk: &'a Chunk, header: &Header, footer_lines: Option<usize>) -> Result<&'a [u8]> {
+    match chunk.is_last {
+        true => extra_rows::without_footer(&chunk.text, header, footer_lines),
+        false => Ok(&chunk.text),
+    }
 }
 
 fn decode(
     text: &[u8],
     header: &Header,
     fields: &[Field],
-    positions: &[usize],
+    places: &[Place],
     typing: Typing,
 ) -> Result<Batch> {
-    let column = |(field, &position)| Column::new(field, typing, position);
+    let column = |(field, &place)| Column::new(field, typing, place);
     let mut columns: Vec<_> =
-        fields.iter().map(|field| &field.ty).zip(positions).map(column).collect();
-    let mut records = Records::new(text, header.dialect, header.names.len());
+        fields.iter().map(|field| &field.ty).zip(places).map(column).collect();
+    let mut records = header.records(text);
     while records.advance()? {
         for (column, field) in columns.iter_mut().zip(fields) {
             column.append(&records).map_err(|error| error.in_column(&field.name))?;

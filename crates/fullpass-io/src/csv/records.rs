@@ -5,12 +5,19 @@ use std::ops::Range;
 
 use fullpass_core::{Error, Result, error, quoted};
 
-use super::dialect::{Dialect, is_line_end, next_line};
+use super::dialect::{BYTE_ORDER_MARK, Dialect, is_line_end, next_line};
 use super::scan::{Scanner, set_bits};
 
 const BLOCK_BYTES: usize = 24 << 10;
 /// However long the records are, a block has enough to repay the visit to each column.
 const BLOCK_LINES: usize = 32;
+
+/// Whether `line` is `header`, perhaps after a byte-order mark. Its first byte nearly always tells.
+#[inline(always)]
+fn is_header(line: &[u8], header: &[u8]) -> bool {
+    let is_at = |start: usize| line.get(start) == header.first() && line[start..] == *header;
+    !header.is_empty() && (is_at(0) || (line.starts_with(BYTE_ORDER_MARK) && is_at(3)))
+}
 
 /// A cursor over the blocks of a chunk.
 ///
@@ -19,6 +26,8 @@ pub(super) struct Records<'a> {
     pub text: &'a [u8],
     pub dialect: Dialect,
     width: usize,
+    /// The header, which comes again wherever files were joined end to end.
+    header: &'a [u8],
     /// The number of records before this block.
     pub first_row: usize,
     /// Where the next block starts.
@@ -31,10 +40,10 @@ pub(super) struct Records<'a> {
 
 impl<'a> Records<'a> {
     /// Stands before the first block of `text`, whose records should have `width` fields.
-    pub fn new(text: &'a [u8], dialect: Dialect, width: usize) -> Self {
+    pub fn new(text: &'a [u8], dialect: Dialect, width: usize, header: &'a [u8]) -> Self {
         let (bounds, delimiters, line_ends) = Default::default();
         let (first_row, position) = (0, 0);
-        Self { text, dialect, width, first_row, position, bounds, delimiters, line_ends }
+        Self { text, dialect, width, header, first_row, position, bounds, delimiters, line_ends }
     }
 
     /// The number of records in this block.
@@ -117,9 +126,11 @@ impl<'a> Records<'a> {
                 Some((own, rest))
                     if own.last().is_none_or(is_within) && !rest.first().is_some_and(is_within) =>
                 {
-                    self.bounds.push((start as u32).wrapping_sub(1));
-                    self.bounds.extend_from_slice(own);
-                    self.bounds.push(end as u32);
+                    if !is_header(&self.text[start..end], self.header) {
+                        self.bounds.push((start as u32).wrapping_sub(1));
+                        self.bounds.extend_from_slice(own);
+                        self.bounds.push(end as u32);
+                    }
                     delimiters = rest;
                 }
                 _ => {

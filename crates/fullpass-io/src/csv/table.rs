@@ -26,10 +26,17 @@ pub(super) struct Line<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub fn new(text: &'a [u8], delimiter: u8, is_complete: bool) -> Option<Self> {
-        let dialect = Dialect { delimiter, is_spaced: true, decimal_mark: Some(b'.') };
+    pub fn new(
+        text: &'a [u8],
+        delimiter: u8,
+        is_complete: bool,
+        may_have_title: bool,
+    ) -> Option<Self> {
+        let dialect = Dialect { is_spaced: true, ..Dialect::plain(delimiter) };
         let mut table = Self { dialect, lines: split_lines(text, dialect, is_complete), header: 0 };
-        table.header = table.header_under_title().unwrap_or(0);
+        if may_have_title {
+            table.header = table.header_under_title().unwrap_or(0);
+        }
         (!table.lines.is_empty()).then_some(table)
     }
 

@@ -168,7 +168,9 @@ fn infers_the_narrowest_type_that_loses_nothing() {
         ("1.5\n9223372036854775808", "string"),
         ("1\n12e345", "string"),
         ("1\ntrue", "string"),
-        ("2024-05-01", "string"),
+        ("2024-05-01\nNA\n3 May 2024", "timestamp"),
+        ("2024-05-01\n7", "string"),
+        ("10-11-12", "string"),
         ("NA\n\"\"", "none"),
     ] {
         assert_eq!(file(format!("a\n{values}\n")).inferred(), format!("a:{dtype}?"), "{values}");
@@ -241,7 +243,7 @@ fn a_record_has_a_longest_length() {
 
 #[test]
 fn the_quick_paths_never_disagree_with_the_rules() {
-    let dialect = dialect::Dialect { delimiter: b',', is_spaced: false, decimal_mark: Some(b'.') };
+    let dialect = dialect::Dialect::plain(b',');
     let parts = ["", "-", "+", ".", "0", "7", "1234567", "e", " ", "é", ":", "/"];
     let mut quick = 0;
     for index in 0..parts.len().pow(4) {

@@ -16,7 +16,7 @@ use crate::{
 const HEAD_BYTES: usize = 4096;
 
 /// Formats that are not read, by how their files begin.
-const SIGNATURES: [(&[u8], &str); 15] = [
+const SIGNATURES: [(&[u8], &str); 13] = [
     (b"Obj\x01", "an Avro file"),
     (b"FEA1\0", "in the first version of Feather"),
     (b"PK\x03\x04", "a zip archive or an Excel workbook"),
@@ -29,8 +29,6 @@ const SIGNATURES: [(&[u8], &str); 15] = [
     (b"\x93NUMPY", "a NumPy array"),
     (b"\x89HDF", "an HDF5 file"),
     (b"SQLite format 3\0", "a SQLite database"),
-    (b"\xff\xfe", "UTF-16 text"),
-    (b"\xfe\xff", "UTF-16 text"),
     (b"version https://git-lfs", "a Git LFS pointer, without its data"),
 ];
 
@@ -51,7 +49,9 @@ enum Format {
 pub fn open(path: impl Into<Location>, options: &ReadOptions) -> Result<Arc<dyn Input>> {
     let path = &path.into();
     let input = || -> Result<Arc<dyn Input>> {
-        let format = detect(path)?;
+        // In some encodings, text looks like binary data.
+        let as_text = |error| options.encoding.as_ref().map(|_| Format::Csv).ok_or(error);
+        let format = detect(path).or_else(as_text)?;
         if let Some(column) = options.raw_records.as_ref().filter(|_| format != Format::Empty) {
             return Ok(Arc::new(RawInput::new(path, options, framing(path, format)?, column)?));
         }
@@ -100,6 +100,8 @@ fn detect(path: &Location) -> Result<Format> {
         _ if starts_as_json(&head) => Format::Json,
         Some(Format::TfRecord) if head.is_empty() => Format::TfRecord,
         _ if head.is_empty() => Format::Empty,
+        // The reader says what to do with UTF-16.
+        _ if matches!(head[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) => Format::Csv,
         _ if let Some(what) = foreign_format(&head) => {
             bail!(Data, "this file is {what}; convert it to {READABLE}")
         }

@@ -122,7 +122,7 @@ mod tests {
             nesting,
             present,
             lengths,
-            is_zero_padded: false,
+            ..ColumnSurvey::default()
         };
         let columns = vec![
             column("one", Some(DType::Int64), Nesting::Feature, 4, Some((1, 1))),

@@ -49,9 +49,9 @@ fn describe(names: &NamedMessages<'_>, seen: &[Seen], nesting: &Nesting) -> Vec<
             Ok(_) => nesting.clone(),
             Err(_) => Nesting::Unsupported("a feature whose name is not UTF-8".to_owned()),
         },
-        is_zero_padded: false,
         present: seen.present,
         lengths: seen.lengths,
+        ..ColumnSurvey::default()
     };
     names.names().zip(seen).map(column).collect()
 }

@@ -3,7 +3,7 @@
 use fullpass_core::analyzers::Unseen;
 use fullpass_core::{Error, ErrorKind, Expr, Field, Result, Value, bail, error};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyTuple};
+use pyo3::types::{PyDict, PyList, PyTuple};
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
@@ -103,6 +103,9 @@ fn to_json(object: &Bound<'_, PyAny>) -> Result<Json> {
         Ok(dict) => {
             let given = dict.iter().filter(|(_, value)| !value.is_none());
             given.map(|(key, value)| Ok((key.to_string(), to_json(&value)?))).collect()
+        }
+        Err(_) if let Ok(items) = object.cast::<PyList>() => {
+            items.iter().map(|item| to_json(&item)).collect()
         }
         Err(_) => convert(plain(object)?),
     }

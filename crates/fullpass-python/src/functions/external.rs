@@ -58,11 +58,15 @@ impl Function for PythonFunction {
     }
 }
 
-fn rows_of<'py>(py: Python<'py>, node: &Node, tensor: &Tensor) -> PyResult<Bound<'py, PyList>> {
+pub(super) fn rows_of<'py>(
+    py: Python<'py>,
+    node: &Node,
+    tensor: &Tensor,
+) -> PyResult<Bound<'py, PyList>> {
     let rows = (0..tensor.rows()).map(|row| to_python(py, &tensor.row(node.dtype(), row)));
     PyList::new(py, rows.collect::<PyResult<Vec<_>>>()?)
 }
 
-fn sizes(ty: &Type) -> Vec<Option<usize>> {
+pub(super) fn sizes(ty: &Type) -> Vec<Option<usize>> {
     ty.dims.iter().map(|dim| dim.size()).collect()
 }

@@ -4,12 +4,14 @@
 //! are the Python functions that call it.
 
 mod arguments;
+mod combine;
 mod external;
 mod features;
 mod math;
 mod numeric;
 mod shape;
 mod text;
+mod time;
 mod vocabulary;
 
 use fullpass_core::{Expr, Origin, Result, bail};
@@ -26,12 +28,14 @@ pub use arguments::to_options;
 type Family = fn(&str, &mut Arguments<'_>) -> Result<Option<Returned>>;
 
 const FAMILIES: &[Family] = &[
+    combine::call,
     external::call,
     features::call,
     math::call,
     numeric::call,
     shape::call,
     text::call,
+    time::call,
     vocabulary::call,
 ];
 
@@ -97,6 +101,7 @@ impl<const N: usize> From<[Expr; N]> for Returned {
 /// | `fields` | `&[Field]` | pairs of a name and a type |
 /// | `strata` | `&Strata` | four arguments: a column, its key or `None`, options and `unseen` |
 /// | `unseen` | `Unseen` | the name of a policy, or else a value |
+/// | `maybe_text` | `Option<&str>` | a string or `None` |
 /// | `value` | `Value` | a plain value |
 /// | `option` | any `Deserialize` | a dict, list, string, number or `None` |
 /// | `option_ref` | a reference to the type in brackets | the same |
@@ -139,6 +144,9 @@ macro_rules! argument {
     ($from:ident, strata) => {
         &Strata::new(&$from.expr()?, $from.maybe_expr()?.as_ref(), $from.option()?)?
             .with_unseen($from.unseen()?)
+    };
+    ($from:ident, maybe_text) => {
+        $from.option::<Option<String>>()?.as_deref()
     };
     ($from:ident, option_ref[$ty:ty]) => {
         &$from.option::<$ty>()?

@@ -22,6 +22,9 @@ pub struct ReadFlags {
     /// The line of each CSV file that names its columns [default: found from each file]
     #[arg(long, value_name = "N")]
     header_line: Option<usize>,
+    /// How many lines at the end of each CSV file, such as totals, to leave out
+    #[arg(long, value_name = "N")]
+    footer_lines: Option<usize>,
     /// Read each TFRecord record or line of text unparsed, as this one column of bytes
     #[arg(long, value_name = "COLUMN")]
     raw_records: Option<String>,
@@ -35,6 +38,7 @@ impl ReadFlags {
         options.decimal = self.decimal;
         options.date_order = self.date_order;
         options.header_line = self.header_line;
+        options.footer_lines = self.footer_lines;
         options.raw_records.clone_from(&self.raw_records);
         options
     }

@@ -6,6 +6,7 @@ from fullpass.compat._tft import (
     distributions as distributions,
     input_columns as input_columns,
     objects as objects,
+    ptransform as ptransform,
     scalers as scalers,
     sparse as sparse,
     text as text,

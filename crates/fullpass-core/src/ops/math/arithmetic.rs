@@ -39,6 +39,9 @@ pub enum Binary {
 
 /// Applies `function` to `a` and `b`, after promoting them to one dtype. Bools count as integers.
 pub fn binary(a: &Expr, function: Binary, b: &Expr, overflow: Overflow) -> Result<Expr> {
+    if [a.dtype(), b.dtype()].contains(&DType::Timestamp) {
+        return crate::ops::time::arithmetic(a, function, b);
+    }
     let [mut a, mut b] = promote([a, b])?;
     let needs_float = matches!(function, Binary::Divide | Binary::Atan2);
     if a.dtype() == DType::Bool || (needs_float && a.dtype().is_integer()) {

@@ -25,6 +25,9 @@ pub fn cast(x: &Expr, dtype: DType) -> Result<Expr> {
 
 /// [`cast`] with a choice of what happens to a value that does not fit.
 pub fn cast_with(x: &Expr, dtype: DType, overflow: Overflow) -> Result<Expr> {
+    if dtype == DType::Timestamp && x.dtype().is_text() {
+        return crate::ops::time::parse_datetime(x, Default::default());
+    }
     // Only integers overflow; leaving the choice out elsewhere lets equal casts share a node.
     let overflow = if dtype.is_integer() { overflow } else { Overflow::Fail };
     elementwise::apply(Cast { dtype, overflow }, &[x])
@@ -97,6 +100,7 @@ impl Operator for Cast {
 pub(crate) fn fitting(value: i128, dtype: DType) -> Result<i64> {
     match i64::try_from(value) {
         Ok(value) if dtype.integer_range().contains(&value) => Ok(value),
+        _ if dtype == DType::Timestamp => bail!(Data, "the date is outside the years 1 to 9999"),
         _ => bail!(Data, "{value} does not fit in {dtype}; cast to a wider type first"),
     }
 }

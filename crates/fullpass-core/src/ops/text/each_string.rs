@@ -54,7 +54,7 @@ pub(super) fn rewrite(
 /// The whole kernel of a function that can fail, or that has several inputs. It appends the
 /// string for the index of each output element that is not null.
 #[inline]
-pub(super) fn try_write(
+pub(crate) fn try_write(
     inputs: &[&Tensor],
     out: &mut Tensor,
     function: impl Fn(usize, &mut Vec<u8>) -> Result<()>,

@@ -36,6 +36,7 @@ pub use change_case::*;
 pub use characters::{Alphabet, Unit};
 pub use cross::*;
 pub use deduplicate::*;
+pub(crate) use each_string::try_write;
 pub use encoding::*;
 pub use hash_bucket::*;
 pub use join::*;

@@ -1,0 +1,64 @@
+"""Analyzers of the user's own."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from fullpass._column import Column, Operand
+from fullpass._errors import TraceError
+from fullpass._functions.math import DTypeLike, dtype_name
+from fullpass._trace import call
+
+
+def combine(
+    inputs: Sequence[Operand],
+    combiner: Any,
+    output_dtypes: Sequence[DTypeLike],
+    output_shapes: Sequence[Sequence[int | None]],
+    *,
+    cache_key: str | None = None,
+) -> list[Column]:
+    """Reduces columns over the whole dataset with your own code. Only the results are saved.
+
+    Args:
+        inputs: The columns. A row with a null in any of them is left out.
+        combiner: An object with the methods of a Beam `CombineFn`: `create_accumulator()`,
+            `add_input(accumulator, batches)`, `merge_accumulators(accumulators)` and
+            `extract_output(accumulator)`. `batches` holds a NumPy array for each input, and
+            `extract_output` returns a value for each output.
+        output_dtypes: The dtype that each output is converted to.
+        output_shapes: The shape of each output, with `None` for a size that depends on the data.
+        cache_key: Lets the analyzer cache keep the accumulators, which must pickle. Change it
+            whenever the combiner's code or parameters change.
+
+    Example:
+        >>> import fullpass as fp
+        >>> class Total:
+        ...     def create_accumulator(self):
+        ...         return 0
+        ...     def add_input(self, total, batches):
+        ...         return total + int(batches[0].sum())
+        ...     def merge_accumulators(self, totals):
+        ...         return sum(totals)
+        ...     def extract_output(self, total):
+        ...         return [total]
+        >>> def preprocessing_fn(inputs):
+        ...     [total] = fp.combine([inputs["x"]], Total(), ["int64"], [[]])
+        ...     return {"share": inputs["x"] / total}
+        >>> fp.analyze(preprocessing_fn, [{"x": 1}, {"x": 3}]).transform_row({"x": 1})
+        {'share': 0.25}
+    """
+    from fullpass._combining import Combiner
+
+    lists = (inputs, output_dtypes, output_shapes)
+    if not all(isinstance(given, list | tuple) for given in lists) or not all(
+        isinstance(shape, list | tuple) for shape in output_shapes
+    ):
+        raise TraceError(
+            "combine takes a list of inputs, a list of dtypes and a list of shapes, as in "
+            'combine([x], combiner, ["int64"], [[]])'
+        )
+    applied = Combiner(combiner, [call("expr", x) for x in inputs])
+    dtypes = [dtype_name(dtype) for dtype in output_dtypes]
+    return [Column(result) for result in applied.results(dtypes, output_shapes, cache_key)]
