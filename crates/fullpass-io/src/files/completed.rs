@@ -1,9 +1,9 @@
 //! A file, with the columns that its folders' names and the other files of its table give it.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
-use fullpass_core::{Batch, DType, Field, Result, Tensor, Type, Value, error};
+use fullpass_core::{Batch, Field, Result, Tensor, Type, Value, bail, error};
 
 use super::partitions::Partition;
 use crate::storage::Location;
@@ -16,11 +16,8 @@ pub(super) fn complete(inputs: Vec<Arc<dyn Input>>, patterns: &[String]) -> Vec<
     let partitions_of =
         |input: &Arc<dyn Input>| Partition::all_of(input.name().unwrap_or_default(), patterns);
     let partitions: Vec<Vec<Partition>> = inputs.iter().map(partitions_of).collect();
-    let mut table = Table { partitions: BTreeMap::new(), optional: optional_columns(&inputs) };
-    for partition in partitions.iter().flatten() {
-        let dtype = table.partitions.entry(partition.name.clone()).or_default();
-        *dtype = dtype.iter().copied().chain(partition.dtype()).reduce(widen_dtype);
-    }
+    let names = partitions.iter().flatten().map(|partition| partition.name.clone());
+    let table = Table { partitions: names.collect(), optional: optional_columns(&inputs) };
     if table.partitions.is_empty() && table.optional.is_empty() {
         return inputs;
     }
@@ -47,8 +44,7 @@ fn optional_columns(inputs: &[Arc<dyn Input>]) -> HashSet<String> {
 
 /// What the files of a table show together.
 struct Table {
-    /// The type that holds every value of each partition column.
-    partitions: BTreeMap<String, Option<DType>>,
+    partitions: HashSet<String>,
     optional: HashSet<String>,
 }
 
@@ -62,13 +58,17 @@ struct Completed {
 
 impl Completed {
     /// The one value that every row has for `field`, unless that is for the file to say.
-    fn constant(&self, field: &Field) -> Result<Option<Tensor>> {
+    fn constant(&self, field: &Field, is_guess: bool) -> Result<Option<Tensor>> {
         let Field { name, ty } = field;
         let is_optional = self.table.optional.contains(name) && self.format().declares_columns();
-        if !is_optional && !self.table.partitions.contains_key(name) || self.own()?.contains(name) {
+        if !is_optional && !self.table.partitions.contains(name) || self.own()?.contains(name) {
             return Ok(None);
         }
         if let Some(partition) = self.partitions.iter().find(|partition| partition.name == *name) {
+            let refutes = |own| is_guess && widen_dtype(own, ty.dtype) != ty.dtype;
+            if let Some(own) = partition.dtype().filter(|&own| refutes(own)) {
+                bail!(Mismatch, "expected {}, found {own} in its folder's name", ty.dtype);
+            }
             return partition.row(ty).map(Some).map_err(|error| error.without_row());
         }
         // A column whose letter case changed was not added, and the file will say as much.
@@ -87,20 +87,18 @@ impl Completed {
         Ok(self.own.get_or_init(|| names.collect()))
     }
 
-    /// Has `read` read those of `fields` that the file holds, and adds the rest.
-    fn read_with(
-        &self,
-        fields: &[Field],
-        read: impl FnOnce(Arc<[Field]>) -> Result<Pieces<Batch>>,
-    ) -> Result<Pieces<Batch>> {
+    /// Reads those of `fields` that the file holds, and adds the rest.
+    fn read_with(&self, fields: &[Field], is_guess: bool) -> Result<Pieces<Batch>> {
         let (mut own, mut constants) = (Vec::new(), Vec::new());
         for (position, field) in fields.iter().enumerate() {
-            match self.constant(field).map_err(|error| error.in_column(&field.name))? {
+            match self.constant(field, is_guess).map_err(|error| error.in_column(&field.name))? {
                 Some(row) => constants.push((position, field.ty.clone(), row)),
                 None => own.push(field.clone()),
             }
         }
-        Ok(changed(read(own.into())?, move |batch| {
+        let own = own.into();
+        let pieces = if is_guess { self.file.read_guessed(own) } else { self.file.read(own) }?;
+        Ok(changed(pieces, move |batch| {
             for (position, ty, row) in &constants {
                 batch.columns.insert(*position, repeated(row, ty, batch.rows));
             }
@@ -109,12 +107,12 @@ impl Completed {
 
     /// What adds the partition columns to a survey of the file.
     fn with_partitions(&self) -> impl Fn(&mut Survey) + Send + Sync + use<> {
-        let (partitions, table) = (self.partitions.clone(), self.table.clone());
+        let partitions = self.partitions.clone();
         move |survey| {
             for partition in &partitions {
                 if survey.columns.iter().all(|column| column.name != partition.name) {
-                    let (name, dtype) = (partition.name.clone(), table.partitions[&partition.name]);
-                    let present = partition.dtype().map_or(0, |_| survey.rows);
+                    let (name, dtype) = (partition.name.clone(), partition.dtype());
+                    let present = dtype.map_or(0, |_| survey.rows);
                     survey.columns.push(ColumnSurvey {
                         name,
                         dtype,
@@ -141,9 +139,11 @@ impl Input for Completed {
     }
 
     fn interpretation(&self) -> Option<String> {
-        let optional: BTreeSet<_> = self.table.optional.iter().collect();
-        let table = (&self.partitions, &self.table.partitions, optional);
-        serde_json::to_string(&(self.file.interpretation()?, table)).ok()
+        // A column that the file lacks is null or an error, so the other files change no value.
+        match &self.partitions[..] {
+            [] => self.file.interpretation(),
+            partitions => serde_json::to_string(&(self.file.interpretation()?, partitions)).ok(),
+        }
     }
 
     fn location(&self) -> Option<&Location> {
@@ -151,11 +151,11 @@ impl Input for Completed {
     }
 
     fn read(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
-        self.read_with(&fields, |own| self.file.read(own))
+        self.read_with(&fields, false)
     }
 
     fn read_guessed(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
-        self.read_with(&fields, |own| self.file.read_guessed(own))
+        self.read_with(&fields, true)
     }
 
     fn survey(&self) -> Result<Pieces<Survey>> {
