@@ -38,7 +38,9 @@ def from_polars(frame: Any, needed: Collection[str]) -> Any:
         if dtype == polars.Array:
             return polars.Array(portable(name, dtype.inner), dtype.size)
         if dtype == polars.Struct:
-            return polars.Struct({field.name: portable(name, field.dtype) for field in dtype.fields})
+            return polars.Struct(
+                {field.name: portable(name, field.dtype) for field in dtype.fields}
+            )
         # An Object column would cross as the addresses of its objects.
         if dtype == polars.Object or str(dtype) in ("Int128", "UInt128"):
             raise unreadable(name, f"it holds values of type {dtype}")

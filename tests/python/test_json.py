@@ -59,6 +59,12 @@ def test_compressed_json_and_csv(read, codec):
         read(compressed(CLEAN)[:-6])
 
 
+def test_another_encoding_is_an_option(read):
+    assert read('{"a": "é"}'.encode("utf-16"), encoding="utf-16") == [{"a": "é"}]
+    with pytest.raises(fp.DataError, match=r"column 'a': line 1: .* not UTF-8"):
+        read('{"a": "é"}'.encode("latin-1"))
+
+
 def test_a_late_float_and_a_late_key_are_found(read):
     early = json.dumps({"x": 1, "user": None, "pad": "." * 1000}) + "\n"
     rows = read(gzip.compress((early * 5000 + '{"x": 0.5, "user": {"age": 3}}').encode(), 1))

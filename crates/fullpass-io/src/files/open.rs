@@ -50,7 +50,8 @@ pub fn open(path: impl Into<Location>, options: &ReadOptions) -> Result<Arc<dyn 
     let path = &path.into();
     let input = || -> Result<Arc<dyn Input>> {
         // In some encodings, text looks like binary data.
-        let as_text = |error| options.encoding.as_ref().map(|_| Format::Csv).ok_or(error);
+        let text = format_named(path).filter(|named| *named == Format::Json).unwrap_or(Format::Csv);
+        let as_text = |error| options.encoding.as_ref().map(|_| text).ok_or(error);
         let format = detect(path).or_else(as_text)?;
         if let Some(column) = options.raw_records.as_ref().filter(|_| format != Format::Empty) {
             return Ok(Arc::new(RawInput::new(path, options, framing(path, format)?, column)?));
@@ -88,6 +89,7 @@ fn detect(path: &Location) -> Result<Format> {
     }
 
     let named = format_named(path);
+    let is_utf16 = matches!(head[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
     let is_parquet = matches!(head[..], [b'P', b'A', b'R', b'1', next, ..] if is_thrift(next));
     Ok(match named {
         _ if looks_like_tfrecord(&head) => Format::TfRecord,
@@ -100,8 +102,9 @@ fn detect(path: &Location) -> Result<Format> {
         _ if starts_as_json(&head) => Format::Json,
         Some(Format::TfRecord) if head.is_empty() => Format::TfRecord,
         _ if head.is_empty() => Format::Empty,
+        Some(Format::Json) if is_utf16 => bail!(Data, "this file is UTF-16; name its encoding"),
         // The reader says what to do with UTF-16.
-        _ if matches!(head[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) => Format::Csv,
+        _ if is_utf16 => Format::Csv,
         _ if let Some(what) = foreign_format(&head) => {
             bail!(Data, "this file is {what}; convert it to {READABLE}")
         }
