@@ -78,7 +78,9 @@ class Dataset:
         if self._transform is not None:
             return self._transform
         tracer = Tracer(self._select, tf_style=False)
-        return _native.analyze(tracer, self._data, self._schema, self._resources)
+        return _native.analyze(
+            tracer, self._data, self._schema, self._resources, (None, None, None)
+        )
 
     def _select(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
         return {name: inputs[name] for name in self._columns or inputs}
