@@ -26,6 +26,8 @@ lint: $(DEV)/installed
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	cargo clippy --package fullpass --no-default-features --locked -- -D warnings
+	cargo clippy --package fullpass --no-default-features --features cli --locked -- -D warnings
+	scripts/check_serving_alone.sh
 	$(DEV)/bin/ruff format --check .
 	$(DEV)/bin/ruff check .
 	$(DEV)/bin/mypy

@@ -24,11 +24,16 @@
 //! assert_eq!(row, [("fare", Value::Float(0.25))]);
 //! # Ok::<(), fullpass::Error>(())
 //! ```
+//!
+//! A service that only applies a saved transform can turn off the default features. That leaves
+//! [`FittedTransform::load`] and [`RowTransformer`], and no Arrow, Parquet, cloud or HTTP code.
 
 pub mod analyzer;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 pub mod functions;
+#[cfg(feature = "cli")]
 mod terminal;
 
 pub use fullpass_core::numbering::Previous;
@@ -38,12 +43,18 @@ pub use fullpass_core::{
     Layout, Output, PassSummary, Pipeline, Result, RowTransformer, Type, Value,
 };
 pub use fullpass_core::{Change, Difference};
+#[cfg(feature = "engine")]
 pub use fullpass_engine::{
     BatchStream, Dataset, Destination, Dialect, Engine, Format, Inputs, Job, MemoryLimit, Monitor,
     Preprocessing, Report, ShardSize, Split, explain, save, transform_batch,
 };
+#[cfg(feature = "engine")]
 pub use fullpass_engine::{Cache, CacheUse, Pruned};
+#[cfg(feature = "engine")]
 pub use fullpass_io::read_previous;
+#[cfg(feature = "engine")]
 pub use fullpass_io::storage::Location;
+#[cfg(feature = "engine")]
 pub use fullpass_io::{ReadOptions, Schema, read_graph_folder as load};
+#[cfg(feature = "cli")]
 pub use terminal::ProgressBar;
