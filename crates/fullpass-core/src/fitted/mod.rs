@@ -1,5 +1,6 @@
 //! A pipeline with every analyzer replaced by its result: a pure function of one row.
 
+mod dataset;
 mod inverse;
 mod lineage;
 mod passthrough;
