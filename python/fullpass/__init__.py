@@ -9,6 +9,7 @@ from fullpass._errors import (
     DataError as DataError,
     DataWarning as DataWarning,
     Error as Error,
+    ExportError as ExportError,
     FileError as FileError,
     SchemaError as SchemaError,
     TraceError as TraceError,

@@ -43,6 +43,10 @@ class FileError(Error, OSError):
     """A file is missing, or cannot be read or written."""
 
 
+class ExportError(Error, ValueError):
+    """A transform cannot be expressed exactly in the format that was asked for."""
+
+
 class UnknownColumnError(TraceError, KeyError):
     """A name that `inputs` does not have. It is a `KeyError`, as a dict's would be."""
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fullpass import _inverse, _native, _sources
@@ -99,6 +99,14 @@ class FittedTransform:
     def save(self, folder: PathLike) -> None:
         """Saves the transform as a folder that can be moved, replacing an earlier one there."""
         self._native.save(folder)
+
+    def export(self, folder: PathLike, to: str | Sequence[str]) -> None:
+        """Saves the transform as `save` does, with a `"saved-model"`, an `"onnx"` model, or both.
+
+        Each is checked against this transform before it is written. What a format cannot express
+        exactly is an `ExportError`.
+        """
+        _native.export(self._native, folder, [to] if isinstance(to, str) else to)
 
     @property
     def inputs(self) -> dict[str, str]:

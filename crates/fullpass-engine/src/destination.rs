@@ -1,10 +1,12 @@
 //! Where and how a job writes.
 
+use std::sync::Arc;
+
 use fullpass_core::{Result, error};
 use fullpass_io::storage::{Location, UNFINISHED};
 use fullpass_io::{GRAPH_FOLDER, GRAPH_MANIFEST};
 
-use crate::{Dataset, Format, ShardSize, staging};
+use crate::{Dataset, Exporter, Format, ShardSize, staging};
 
 /// Where and how a job writes.
 #[derive(Clone, Debug)]
@@ -24,6 +26,8 @@ pub struct Destination {
     pub shard_size: ShardSize,
     /// Whether to write statistics of the raw columns and the outputs, and a report of them.
     pub stats: bool,
+    #[doc(hidden)]
+    pub exporters: Vec<Arc<dyn Exporter>>,
 }
 
 impl Destination {
@@ -37,6 +41,7 @@ impl Destination {
             passthrough: Vec::new(),
             shard_size: ShardSize::default(),
             stats: false,
+            exporters: Vec::new(),
         }
     }
 

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use fullpass_core::{FittedTransform, Pipeline, Result, bail};
 use fullpass_io::files::EXAMPLES_FOLDER;
-use fullpass_io::{GRAPH_FOLDER, InputFormat, Schema, write_graph_folder};
+use fullpass_io::{GRAPH_FOLDER, InputFormat, Schema};
 
+use crate::export::write_with_exports;
 use crate::reading::Reading;
 use crate::staging::Staging;
 use crate::statistics::{Gathering, Subjects};
@@ -80,7 +81,7 @@ impl Engine {
             (root.join(EXAMPLES_FOLDER), transform.with_passthrough(passthrough)?);
         let training = if output.analyzed > 0 { &transform.training_form()? } else { transform };
         let training = training.with_passthrough(passthrough)?;
-        write_graph_folder(transform, &root.join(GRAPH_FOLDER))?;
+        write_with_exports(transform, &root.join(GRAPH_FOLDER), &destination.exporters)?;
 
         // A split that is only transformed need not have what only the fit reads, such as a label.
         let [wider, served] = [&training, &applied].map(|transform| {

@@ -1,9 +1,12 @@
 //! Saving a fitted transform by itself.
 
-use fullpass_core::{FittedTransform, Result, error};
-use fullpass_io::storage::{Location, UNFINISHED};
-use fullpass_io::{GRAPH_MANIFEST, write_graph_folder};
+use std::sync::Arc;
 
+use fullpass_core::{FittedTransform, Result, error};
+use fullpass_io::GRAPH_MANIFEST;
+use fullpass_io::storage::{Location, UNFINISHED};
+
+use crate::export::{Exporter, write_with_exports};
 use crate::staging::{self, FINISHED, Staging};
 use crate::statistics;
 
@@ -22,6 +25,15 @@ const GRAPH_ENTRIES: &[&str] = &[
 
 /// Saves `transform` as the folder `folder`, replacing an earlier transform but nothing else.
 pub fn save(transform: &FittedTransform, folder: impl Into<Location>) -> Result<()> {
+    save_with_exports(transform, folder, &[])
+}
+
+/// [`save`], with what `exporters` add.
+pub fn save_with_exports(
+    transform: &FittedTransform,
+    folder: impl Into<Location>,
+    exporters: &[Arc<dyn Exporter>],
+) -> Result<()> {
     let folder = folder.into();
     let entries = staging::entries(&folder)?;
     let replace = entries.contains(GRAPH_MANIFEST) || entries.contains(UNFINISHED);
@@ -34,7 +46,7 @@ pub fn save(transform: &FittedTransform, folder: impl Into<Location>) -> Result<
         }
         None => {
             let staging = Staging::new(&folder)?;
-            write_graph_folder(transform, &staging.location())?;
+            write_with_exports(transform, &staging.location(), exporters)?;
             return staging.commit(replace);
         }
     };

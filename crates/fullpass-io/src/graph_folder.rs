@@ -20,12 +20,16 @@ pub const GRAPH_MANIFEST: &str = "fullpass.json";
 
 /// Loads the transform saved in `folder`, or in its `transform_graph`.
 pub fn read_graph_folder(folder: impl Into<Location>) -> Result<FittedTransform> {
-    let given = folder.into();
+    find_graph_folder(folder.into())?.read_locally(|path| FittedTransform::load(path))
+}
+
+/// Whichever of `given` and its `transform_graph` holds a saved transform.
+pub fn find_graph_folder(given: Location) -> Result<Location> {
     let output = given.parent().filter(|_| given.file_name().is_some_and(|n| n == GRAPH_FOLDER));
     output.iter().chain([&given]).try_for_each(require_finished)?;
     for folder in [given.clone(), given.join(GRAPH_FOLDER)] {
         if folder.join(GRAPH_MANIFEST).is_file()? {
-            return folder.read_locally(|path| FittedTransform::load(path));
+            return Ok(folder);
         }
     }
     Err(error!(Io, "not a fitted transform: there is no {GRAPH_MANIFEST} in it").in_file(given))

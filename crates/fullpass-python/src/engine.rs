@@ -8,7 +8,7 @@ use std::sync::Arc;
 use fullpass::ProgressBar;
 use fullpass::cli::Host;
 use fullpass_core::{ErrorKind, Result, catch_panic, error};
-use fullpass_engine::{Engine, Monitor, Preprocessing};
+use fullpass_engine::{Engine, Exporter, Monitor, Preprocessing};
 use pyo3::prelude::*;
 
 use crate::data::{PyData, PySchema};
@@ -20,7 +20,8 @@ use crate::tracer::Tracer;
 /// The interpreter that the job was started from.
 pub struct Interpreter;
 
-fn in_python<T>(kind: ErrorKind, work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T> {
+/// Runs `work` with the GIL. An exception becomes an error of this `kind`.
+pub fn in_python<T>(kind: ErrorKind, work: impl FnOnce(Python<'_>) -> PyResult<T>) -> Result<T> {
     Python::attach(|py| work(py).map_err(|exception| from_exception(py, kind, exception)))
 }
 
@@ -47,6 +48,10 @@ impl Host for Interpreter {
                 py.import("fullpass._cli")?.call_method1("load_module", (path, custom_config))?;
             Ok(Box::new(Tracer::new(tracer)?) as _)
         })
+    }
+
+    fn exporter(&self, format: &str) -> Result<Arc<dyn Exporter>> {
+        crate::export::exporter(format)
     }
 
     fn check_interrupt(&self) -> Result<()> {

@@ -37,7 +37,7 @@ pub fn run(
         Given::Values(values) => (name, Keyword::Values(values)),
     });
     let (report, json) = detached(py, || {
-        let (mut job, engine) = parse_run(keywords.collect(), Interpreter)?;
+        let (mut job, engine) = parse_run(keywords.collect(), &Interpreter, Interpreter)?;
         job.analyze.extend(splits(&analyze)?);
         job.transform.extend(splits(&transform)?);
         job.schema = schema.map(|schema| schema.0.clone());

@@ -7,6 +7,7 @@ mod data;
 mod datetime;
 mod engine;
 mod error;
+mod export;
 mod expr;
 mod fitted;
 mod functions;
@@ -34,6 +35,8 @@ mod _native {
     use crate::engine::{analyze, explain, main};
     #[pymodule_export]
     use crate::error::{nearest_name, no_such};
+    #[pymodule_export]
+    use crate::export::{export, graph};
     #[pymodule_export]
     use crate::expr::PyExpr;
     #[pymodule_export]

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use fullpass::cli::Host;
 use fullpass::{Preprocessing, Result};
 use fullpass_core::bail;
+use fullpass_engine::Exporter;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -19,6 +20,10 @@ struct WithoutPython;
 impl Host for WithoutPython {
     fn load_module(&self, _: &Path, _: Option<&str>) -> Result<Box<dyn Preprocessing>> {
         bail!(Usage, "a module file needs Python; use the command that the Python package installs")
+    }
+
+    fn exporter(&self, _: &str) -> Result<Arc<dyn Exporter>> {
+        bail!(Usage, "exporting needs Python; use the command that the Python package installs")
     }
 
     fn check_interrupt(&self) -> Result<()> {

@@ -126,7 +126,9 @@ impl FittedTransform {
         &self.0.parts.learned
     }
 
-    pub(crate) fn output_nodes(&self) -> &[Node] {
+    /// The node of each output.
+    #[doc(hidden)]
+    pub fn output_nodes(&self) -> &[Node] {
         &self.0.parts.nodes
     }
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser};
 
+use super::export::Export;
 use super::flags::{JobFlags, OutputFlags, Resources};
 use super::read_flags::ReadFlags;
 use super::refit::{CacheCommand, Diff};
@@ -19,6 +20,8 @@ pub enum Command {
     Transform(Transform),
     /// Show the passes, analyzers and outputs of a fitted transform or a module file
     Explain(Explain),
+    /// Add a SavedModel or an ONNX model to a fitted transform
+    Export(Export),
     /// Compare two fits; the exit status is 0 if they are the same, 1 if not, and 2 for an error
     Diff(Diff),
     /// Look after the folder given to --cache

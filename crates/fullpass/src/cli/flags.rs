@@ -9,6 +9,8 @@ use fullpass_core::Result;
 use fullpass_engine::{Destination, Engine, Format, Job, MemoryLimit, Monitor, ShardSize};
 use fullpass_io::Schema;
 
+use super::Host;
+use super::export::EXPORTS;
 use super::read_flags::ReadFlags;
 use super::refit::RefitFlags;
 use super::splits::splits;
@@ -37,15 +39,16 @@ pub struct JobFlags {
 }
 
 impl JobFlags {
-    pub fn job(&self) -> Result<Job> {
-        let mut job = Job::new(splits(&self.analyze, &self.reading)?, self.output.destination()?);
+    pub fn job(&self, host: &dyn Host) -> Result<Job> {
+        let mut job =
+            Job::new(splits(&self.analyze, &self.reading)?, self.output.destination(host)?);
         job.transform = splits(&self.transform, &self.reading)?;
         job.schema = self.schema.as_ref().map(Schema::read).transpose()?;
         Ok(job)
     }
 
     pub fn engine(&self, monitor: impl Monitor + 'static) -> Result<Engine> {
-        self.refit.apply(self.resources.engine(monitor)?, &self.output.destination()?.folder)
+        self.refit.apply(self.resources.engine(monitor)?, &(&self.output.output).into())
     }
 }
 
@@ -69,13 +72,16 @@ pub struct OutputFlags {
     /// Write statistics of the data before and after the transform, and report.html
     #[arg(long)]
     stats: bool,
+    /// Also write the transform for TensorFlow or for ONNX Runtime
+    #[arg(long, value_name = "FORMAT", value_parser = EXPORTS)]
+    export: Vec<String>,
     /// Replace an earlier output in that folder
     #[arg(long)]
     overwrite: bool,
 }
 
 impl OutputFlags {
-    pub fn destination(&self) -> Result<Destination> {
+    pub fn destination(&self, host: &dyn Host) -> Result<Destination> {
         let mut destination = Destination::new(&self.output);
         destination.format = self.format.as_deref().map(str::parse).transpose()?;
         destination.passthrough.clone_from(&self.passthrough);
@@ -83,6 +89,8 @@ impl OutputFlags {
         destination.materialize = !self.no_materialize;
         destination.stats = self.stats;
         destination.overwrite = self.overwrite;
+        let exporters = self.export.iter().map(|format| host.exporter(format));
+        destination.exporters = exporters.collect::<Result<_>>()?;
         Ok(destination)
     }
 }

@@ -6,6 +6,7 @@ use clap::{Args, FromArgMatches};
 use fullpass_core::{Result, bail, error, no_such};
 use fullpass_engine::{Engine, Job, Monitor};
 
+use super::Host;
 use super::flags::JobFlags;
 
 /// What a keyword is given.
@@ -19,6 +20,7 @@ pub enum Keyword {
 /// The job that `keywords` describe, and the engine for it. The caller may yet add splits.
 pub fn parse_run(
     keywords: Vec<(String, Keyword)>,
+    host: &dyn Host,
     monitor: impl Monitor + 'static,
 ) -> Result<(Job, Engine)> {
     let command = clap::Command::new("run").no_binary_name(true).disable_help_flag(true);
@@ -37,7 +39,7 @@ pub fn parse_run(
             text.trim_start_matches("error: ").split("\n\n").next().unwrap_or(&text)
         )
     })?;
-    Ok((flags.job()?, flags.engine(monitor)?))
+    Ok((flags.job(host)?, flags.engine(monitor)?))
 }
 
 /// The arguments for one keyword. `--no-materialize` may also be `materialize=False`.

@@ -1,6 +1,7 @@
 //! The `fullpass` command, shared by the plain binary and the Python package.
 
 mod arguments;
+mod export;
 mod flags;
 mod keywords;
 mod read_flags;
@@ -15,7 +16,7 @@ use std::sync::Arc;
 use arguments::{Command, Explain, Run, Transform};
 use clap::Parser;
 use fullpass_core::{ErrorKind, Result, catch_panic};
-use fullpass_engine::{Dataset, Dialect, Monitor, Preprocessing};
+use fullpass_engine::{Dataset, Dialect, Exporter, Monitor, Preprocessing};
 use fullpass_io::Schema;
 pub use keywords::{Keyword, parse_run};
 use splits::splits;
@@ -33,6 +34,9 @@ pub trait Host: Send + Sync {
         path: &Path,
         custom_config: Option<&str>,
     ) -> Result<Box<dyn Preprocessing>>;
+
+    /// What writes the export of this name.
+    fn exporter(&self, format: &str) -> Result<Arc<dyn Exporter>>;
 
     /// Fails if the user has pressed Ctrl-C.
     fn check_interrupt(&self) -> Result<()>;
@@ -67,6 +71,7 @@ fn execute(command: Command, host: &Arc<dyn Host>) -> Result<u8> {
         Command::Run(arguments) => run(arguments, host),
         Command::Transform(arguments) => transform(arguments, host),
         Command::Explain(arguments) => explain(arguments, host),
+        Command::Export(arguments) => arguments.execute(&**host),
         Command::Diff(arguments) => return arguments.execute(),
         Command::Cache(command) => command.execute(),
         Command::Schema { input, resources, reading } => {
@@ -82,7 +87,7 @@ fn execute(command: Command, host: &Arc<dyn Host>) -> Result<u8> {
 }
 
 fn run(arguments: Run, host: &Arc<dyn Host>) -> Result<()> {
-    let job = arguments.job.job()?;
+    let job = arguments.job.job(&**host)?;
     let function = host.load_module(&arguments.module_file, arguments.custom_config.as_deref())?;
     let engine = arguments.job.engine(Console(host.clone()))?;
     tell(&engine.run(&*function, &job)?.to_string());
@@ -95,7 +100,7 @@ fn transform(arguments: Transform, host: &Arc<dyn Host>) -> Result<()> {
     let function = arguments.module_file.as_deref().map(load).transpose()?;
     fullpass_engine::bind(&fitted, function.as_deref())?;
     let (splits, destination) =
-        (splits(&arguments.input, &arguments.reading)?, arguments.output.destination()?);
+        (splits(&arguments.input, &arguments.reading)?, arguments.output.destination(&**host)?);
     let engine = arguments.resources.engine(Console(host.clone()))?;
     tell(&engine.transform(&fitted, &splits, &destination)?.to_string());
     Ok(())

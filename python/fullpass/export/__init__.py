@@ -1,0 +1,1 @@
+"""Other systems' forms of a fitted transform. `FittedTransform.export` writes them."""
