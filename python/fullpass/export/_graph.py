@@ -78,14 +78,18 @@ class Node:
         sizes = [size for size in self.type.dims if size is not None]
         return flat if self.type.is_ragged else flat.reshape(sizes)
 
+    @property
+    def subject(self) -> str:
+        """What a message calls this node."""
+        if self.kind == "input":
+            return f"input '{self.name}'"
+        columns = ", ".join(f"'{column}'" for column in self._expr.columns)
+        return f"{self.name} of {columns}" if 0 < len(self._expr.columns) <= 3 else self.name
+
     def refuse(self, reason: str) -> NoReturn:
         """Stops the export. `reason` says why this node cannot be exact, and what to do instead."""
-        subject = f"input '{self.name}'" if self.kind == "input" else self.name
-        columns = self._expr.columns if self.kind == "apply" else []
-        if 0 < len(columns) <= 3:
-            subject += " of " + ", ".join(f"'{column}'" for column in columns)
         place = f"\n  at {self.origin}" if self.origin and self.kind != "input" else ""
-        raise ExportError(f"cannot export {subject}: {reason}{place}")
+        raise ExportError(f"cannot export {self.subject}: {reason}{place}")
 
 
 @dataclass(frozen=True)

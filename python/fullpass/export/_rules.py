@@ -9,6 +9,20 @@ from fullpass.export._graph import Node
 
 Rule = TypeVar("Rule", bound=Callable[..., Any])
 
+#: Fitting replaces these with their results, so no format needs a rule for them.
+GONE_ONCE_FITTED = frozenset(
+    {
+        "distinct_keys",
+        "extend_vocabulary",
+        "in_training",
+        "occurrence",
+        "sha1_order",
+        "size_of_axis",
+        "text_column",
+        "vocabulary_mark",
+    }
+)
+
 
 class Rules:
     """The table of supported primitives in the docs is generated from these."""
