@@ -43,8 +43,8 @@ class FittedTransform:
         table = _sources.to_arrow(data, self.inputs)
         return _sources.like(self._native.transform_table(table, allowed), data)
 
-    def transform_row(self, row: Mapping[str, Any]) -> dict[str, Any]:
-        """Transforms one dict of plain values into another.
+    def transform_row(self, row: Mapping[str, Any] | bytes) -> dict[str, Any]:
+        """Transforms one dict of plain values, or one serialized tf.Example, into a dict.
 
         `None` and an absent key both mean missing. Keys that the transform does not read are
         ignored, unless one looks like a misspelling of an input that is absent.

@@ -28,6 +28,7 @@ pub use diff::{Change, Difference};
 pub use error::{Error, ErrorKind, Result, catch_panic, silence_panics};
 pub use explain::{AnalyzerSummary, Explanation, PassSummary};
 pub use fitted::{ASSETS_FOLDER, FittedTransform, RawSchema, RowTransformer, UnknownTokens};
+pub use fitted::{ListRef, TransformedRow, ValueRef, check_absent};
 pub use graph::{Expr, Node, Origin, Sparse};
 pub use output::{Layout, Output, VocabularyFormat};
 pub use pipeline::{Pipeline, VocabularyFile};

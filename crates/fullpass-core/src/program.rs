@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
-use smallvec::SmallVec;
 
 use crate::graph::{Kernel, Node, NodeId, NodeKind, input_fields, inputs_first};
 use crate::{Error, Field, Result, Storage, Tensor, bail};
@@ -22,6 +21,8 @@ pub struct Program {
 #[derive(Default)]
 pub struct Workspace {
     buffers: Vec<Tensor>,
+    /// Always empty: it keeps the room for one step's operands.
+    operands: Vec<&'static Tensor>,
 }
 
 impl Workspace {
@@ -128,18 +129,18 @@ impl Program {
         rows: usize,
         input: impl Fn(usize) -> &'a Tensor + 'a,
     ) -> Result<impl ExactSizeIterator<Item = &'a Tensor> + 'a> {
-        let buffers = &mut workspace.buffers;
+        let Workspace { buffers, operands: room } = workspace;
         buffers.resize_with(self.buffer_count, Tensor::default);
         for step in &self.steps {
             let (before, rest) = buffers.split_at_mut(step.buffer);
             let (out, after) = rest.split_first_mut().expect("a step's buffer exists");
-            let operands = step.operands.iter().map(|slot| match *slot {
+            let mut operands: Vec<&Tensor> = std::mem::take(room);
+            operands.extend(step.operands.iter().map(|slot| match *slot {
                 Slot::Input(index) => input(index),
                 Slot::Constant(index) => &self.constants[index],
                 Slot::Buffer(index) if index < step.buffer => &before[index],
                 Slot::Buffer(index) => &after[index - step.buffer - 1],
-            });
-            let operands: SmallVec<[&Tensor; 4]> = operands.collect();
+            }));
             out.reset(step.node.ty(), rows);
             (step.kernel)(&operands, out).map_err(|error| blame(error, &step.node))?;
             debug_assert_eq!(
@@ -151,14 +152,33 @@ impl Program {
             if step.inherits_absence {
                 inherit_absence(step.node.inputs(), &operands, out);
             }
+            *room = emptied(operands);
         }
-        let buffers = &*buffers;
-        Ok(self.outputs.iter().map(move |slot| match *slot {
+        let workspace = &*workspace;
+        Ok((0..self.outputs.len()).map(move |at| self.output(at, workspace, &input)))
+    }
+
+    /// One of the outputs of the last [`run`](Self::run) with this `workspace` and `input`.
+    #[inline]
+    pub(crate) fn output<'a>(
+        &'a self,
+        at: usize,
+        workspace: &'a Workspace,
+        input: impl Fn(usize) -> &'a Tensor,
+    ) -> &'a Tensor {
+        match self.outputs[at] {
             Slot::Input(index) => input(index),
             Slot::Constant(index) => &self.constants[index],
-            Slot::Buffer(index) => &buffers[index],
-        }))
+            Slot::Buffer(index) => &workspace.buffers[index],
+        }
     }
+}
+
+/// The same allocation, borrowing nothing: `collect` reuses a vector that it consumes.
+#[inline]
+fn emptied(mut operands: Vec<&Tensor>) -> Vec<&'static Tensor> {
+    operands.clear();
+    operands.into_iter().map(|_| unreachable!("it is empty")).collect()
 }
 
 /// The kernel of each operator. Indexing a large vocabulary is worth another thread, if the caller

@@ -25,13 +25,33 @@ pub fn nearest_name<'a>(
 /// Whether `given` is so close to `name` that it is surely meant for it. Names that differ only
 /// in their digits, such as `day_1` and `day_2`, are siblings.
 pub(crate) fn is_misspelling(given: &str, name: &str) -> bool {
-    let letters = |text: &str| text.replace(|c: char| c.is_ascii_digit(), "");
+    fn letters(text: &str) -> impl Iterator<Item = char> {
+        text.chars().filter(|c| !c.is_ascii_digit())
+    }
     let allowed = match name.chars().count() {
         0..3 => 0,
         3..10 => 1,
         _ => 2,
     };
-    distance(given, name) <= allowed && letters(given) != letters(name)
+    let [a, b] = [given, name].map(|text| text.chars().flat_map(char::to_lowercase));
+    is_within(a, b, allowed) && letters(given).ne(letters(name))
+}
+
+/// Whether [`distance`] is at most a few `edits`. Requests ask this, so it allocates nothing.
+fn is_within<I: Iterator<Item = char> + Clone>(mut a: I, mut b: I, edits: usize) -> bool {
+    loop {
+        let (from_a, from_b) = (a.clone(), b.clone());
+        match (a.next(), b.next()) {
+            (None, None) => return true,
+            (x, y) if x == y => {}
+            _ if edits == 0 => return false,
+            (x, y) => {
+                let rest = |a: &I, b: &I| is_within(a.clone(), b.clone(), edits - 1);
+                let is_changed = rest(&a, &b) || rest(&from_a, &b) || rest(&a, &from_b);
+                return is_changed || (a.next() == y && b.next() == x && rest(&a, &b));
+            }
+        }
+    }
 }
 
 /// Says that there is no `noun` called `name`, and offers the nearest or lists what there is.
@@ -58,6 +78,15 @@ mod tests {
         let hint = |name| no_such("column", name, ["fare", "tips"]);
         assert_eq!(hint("Fair"), "no column named 'Fair'; did you mean 'fare'?");
         assert_eq!(hint("miles"), "no column named 'miles'; there are: fare, tips");
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn the_bounded_search_agrees_with_the_distance(a in "[abé]{0,6}", b in "[abé]{0,6}") {
+            for edits in 0..3 {
+                assert_eq!(is_within(a.chars(), b.chars(), edits), distance(&a, &b) <= edits);
+            }
+        }
     }
 
     #[test]

@@ -1,23 +1,22 @@
 //! A fitted transform as a Python object.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 
 use arrow_array::RecordBatchReader;
 use arrow_schema::{ArrowError, SchemaRef};
-use fullpass_core::{Explanation, Field, FittedTransform, Result, RowTransformer, error};
+use fullpass_core::{Explanation, FittedTransform, Result, error};
 use fullpass_engine::{BatchStream, Dataset, Destination, Split, transform_batch};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString};
+use pyo3::types::PyDict;
 use pyo3_arrow::input::AnyRecordBatch;
 use pyo3_arrow::{PyRecordBatch, PyRecordBatchReader, PyTable};
 
-use crate::data::{PyData, entries};
+use crate::data::PyData;
 use crate::engine::{Resources, detached};
 use crate::error::raising;
-use crate::nested::with_dotted;
+use crate::row::RowServer;
 use crate::tracer::Tracer;
-use crate::value::{from_python, to_python};
+use crate::value::to_python;
 
 /// Up to this many rows, starting threads costs more than they save.
 const SMALL_BATCH: usize = 8192;
@@ -26,39 +25,12 @@ const SMALL_BATCH: usize = 8192;
 #[pyclass(name = "Fitted", module = "fullpass._native", frozen)]
 pub struct PyFitted {
     pub transform: FittedTransform,
-    output_names: Vec<Py<PyString>>,
-    /// The inputs that a row may give within a dict.
-    dotted: Vec<Field>,
-    /// One for each thread that has been serving a row at the same time as another.
-    idle: Mutex<Vec<RowTransformer>>,
+    rows: RowServer,
 }
 
 impl PyFitted {
     pub fn new(py: Python<'_>, transform: FittedTransform) -> Self {
-        let names =
-            transform.outputs().iter().map(|o| PyString::intern(py, &o.field.name).unbind());
-        let dotted = transform.inputs().iter().filter(|input| input.name.contains('.'));
-        Self {
-            output_names: names.collect(),
-            dotted: dotted.cloned().collect(),
-            transform,
-            idle: Mutex::default(),
-        }
-    }
-
-    fn serve<'py>(&self, row: &Bound<'py, PyAny>) -> Result<PyResult<Bound<'py, PyDict>>> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let server = idle().pop();
-        let mut server = server.unwrap_or_else(|| self.transform.row_transformer());
-        let flat = (!self.dotted.is_empty()).then(|| with_dotted(row, &self.dotted)).transpose()?;
-        server.read(entries(flat.as_ref().unwrap_or(row))?, |value, push| {
-            push(&from_python(&value)?)
-        })?;
-        let answer = PyDict::new(row.py());
-        let filled = (self.output_names.iter().zip(server.run()?))
-            .try_for_each(|(name, (_, value))| answer.set_item(name, to_python(row.py(), &value)?));
-        idle().push(server);
-        Ok(filled.map(|()| answer))
+        Self { rows: RowServer::new(py, &transform), transform }
     }
 
     fn collect(&self, py: Python<'_>, data: &Dataset, resources: Resources) -> PyResult<PyTable> {
@@ -107,7 +79,7 @@ impl PyFitted {
     }
 
     fn transform_row<'py>(&self, row: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
-        raising(row.py(), || self.serve(row))?
+        raising(row.py(), || self.rows.serve(row))?
     }
 
     fn transform_rows<'py>(
@@ -117,7 +89,7 @@ impl PyFitted {
     ) -> PyResult<Vec<Bound<'py, PyDict>>> {
         let serve = |(at, row)| {
             py.check_signals()?;
-            raising(py, || self.serve(row).map_err(|error| error.at_row(at)))?
+            raising(py, || self.rows.serve(row).map_err(|error| error.at_row(at)))?
         };
         rows.iter().enumerate().map(serve).collect()
     }

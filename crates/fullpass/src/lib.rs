@@ -43,6 +43,7 @@ pub use fullpass_core::{
     Layout, Output, PassSummary, Pipeline, Result, RowTransformer, Type, Value,
 };
 pub use fullpass_core::{Change, Difference};
+pub use fullpass_core::{ListRef, TransformedRow, ValueRef};
 #[cfg(feature = "engine")]
 pub use fullpass_engine::{
     BatchStream, Dataset, Destination, Dialect, Engine, Format, Inputs, Job, MemoryLimit, Monitor,

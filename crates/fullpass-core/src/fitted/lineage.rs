@@ -71,6 +71,11 @@ impl UnknownTokens {
         Ok(Self { lookups, of_outputs, program: Program::compile(&computed)? })
     }
 
+    /// Whether any lookup lies behind the output at this position.
+    pub fn concerns(&self, output: usize) -> bool {
+        !self.of_outputs[output].is_empty()
+    }
+
     /// For each output, how many tokens were unknown and how many were looked up, in some rows.
     pub fn count<'a>(
         &self,

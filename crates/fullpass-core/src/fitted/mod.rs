@@ -7,13 +7,15 @@ mod passthrough;
 mod row;
 mod saved;
 mod training;
+mod transformed_row;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use lineage::UnknownTokens;
-pub use row::RowTransformer;
+pub use row::{RowTransformer, check_absent};
 pub use saved::ASSETS_FOLDER;
+pub use transformed_row::{ListRef, TransformedRow, ValueRef};
 
 use crate::explain::{Explanation, PassSummary};
 use crate::graph::inputs_first;
@@ -187,6 +189,12 @@ impl FittedTransform {
     #[doc(hidden)]
     pub fn require_functions(&self) -> Result<()> {
         external::require_bound(&self.0.parts.nodes)
+    }
+
+    /// Whether it calls the user's own code, which may take any time.
+    #[doc(hidden)]
+    pub fn calls_functions(&self) -> bool {
+        external::calls(&self.0.parts.nodes).next().is_some()
     }
 
     /// Takes the Python functions that were not saved from a new trace of the same function.

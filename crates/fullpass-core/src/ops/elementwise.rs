@@ -3,8 +3,6 @@
 //! Broadcasting is made explicit when the graph is built, so a kernel meets only two kinds of
 //! input: one with the output's shape, or a single constant element.
 
-use smallvec::SmallVec;
-
 use super::math::{Overflow, broadcast, cast_with};
 use crate::graph::{Node, Operator, any_nullable};
 use crate::{DType, Dim, Element, Error, Expr, Result, Tensor, Type, Value, bail};
@@ -118,14 +116,14 @@ pub fn output_type(dtype: DType, inputs: &[Node]) -> Result<Type> {
 #[inline]
 pub fn copy_shape(inputs: &[&Tensor], out: &mut Tensor) -> Result<usize> {
     let rank = out.shape.rank();
-    if rank > 0 {
-        let shaped: SmallVec<[_; 4]> = inputs.iter().filter(|x| x.shape.rank() > 0).collect();
-        for other in &shaped[1..] {
-            if let Some(row) = shaped[0].shape.first_difference(&other.shape) {
-                return Err(unequal_lengths().at_row(row));
-            }
+    let mut shaped = inputs.iter().filter(|x| x.shape.rank() > 0);
+    if rank > 0
+        && let Some(first) = shaped.next()
+    {
+        if let Some(row) = shaped.find_map(|other| first.shape.first_difference(&other.shape)) {
+            return Err(unequal_lengths().at_row(row));
         }
-        out.shape.copy_outer_axes(&shaped[0].shape, rank);
+        out.shape.copy_outer_axes(&first.shape, rank);
     }
     Ok(out.shape.count(rank))
 }

@@ -75,7 +75,7 @@ pub fn bind(saved: &[Node], traced: &[Node]) -> Result<()> {
     Ok(())
 }
 
-fn calls(roots: &[Node]) -> impl Iterator<Item = &External> {
+pub(crate) fn calls(roots: &[Node]) -> impl Iterator<Item = &External> {
     inputs_first(roots).into_iter().filter_map(|node| match node.kind() {
         NodeKind::Apply(operator) => operator.as_external(),
         _ => None,

@@ -38,6 +38,28 @@ impl Tensor {
         self.push_item(ty, 0, value)
     }
 
+    /// [`push_row`](Self::push_row) of a list that is not empty, for a type of one axis, without
+    /// a [`Value::List`] having to be built.
+    pub fn push_list<T>(
+        &mut self,
+        ty: &Type,
+        mut items: impl Iterator<Item = T>,
+        plain: impl Fn(&T) -> Result<Value<'_>>,
+    ) -> Result<()> {
+        let start = self.values.len();
+        self.shape.rows += 1;
+        items.try_for_each(|item| self.push_element(ty, &plain(&item)?))?;
+        self.push_length(ty, 0, self.values.len() - start)
+    }
+
+    fn push_length(&mut self, ty: &Type, depth: usize, length: usize) -> Result<()> {
+        if let Some(size) = ty.dims[depth].size().filter(|&size| size != length) {
+            bail!(Mismatch, "expected {size} values for {ty}, found {length}");
+        }
+        self.shape.axes[depth].push_length(length);
+        Ok(())
+    }
+
     fn push_item(&mut self, ty: &Type, depth: usize, value: &Value<'_>) -> Result<()> {
         let Some(dim) = ty.dims.get(depth) else {
             return self.push_element(ty, value);
@@ -50,10 +72,7 @@ impl Tensor {
             }
             (scalar, _) => std::slice::from_ref(scalar),
         };
-        if let Some(size) = dim.size().filter(|&size| size != items.len()) {
-            bail!(Mismatch, "expected {size} values for {ty}, found {}", items.len());
-        }
-        self.shape.axes[depth].push_length(items.len());
+        self.push_length(ty, depth, items.len())?;
         items.iter().try_for_each(|item| self.push_item(ty, depth + 1, item))
     }
 

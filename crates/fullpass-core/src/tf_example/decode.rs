@@ -58,7 +58,7 @@ pub fn decode(
 
 impl<'a> Example<'a> {
     /// The id of `name` among the features, or among the feature lists.
-    pub(crate) fn mention(&mut self, name: &'a str, place: Place) -> usize {
+    fn mention(&mut self, name: &'a str, place: Place) -> usize {
         match place {
             Place::Sequence(_) => self.feature_lists.id(name.as_bytes()),
             _ => self.features.id(name.as_bytes()),
@@ -67,7 +67,7 @@ impl<'a> Example<'a> {
 
     /// The current record's Feature or FeatureList of this id.
     #[inline]
-    pub(crate) fn message(&self, id: usize, place: Place) -> Option<&'a [u8]> {
+    fn message(&self, id: usize, place: Place) -> Option<&'a [u8]> {
         match place {
             Place::Sequence(_) => self.feature_lists.get(id),
             _ => self.features.get(id),

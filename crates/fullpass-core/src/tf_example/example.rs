@@ -9,6 +9,7 @@
 
 use foldhash::HashMap;
 
+use super::decode::Place;
 use super::wire::{Malformed, Payload, tag, take_field, take_varint};
 
 /// The features and feature lists of one record at a time.
@@ -175,6 +176,42 @@ impl<'a> NamedMessages<'a> {
         self.guesses[start.hash() & (size - 1)] = id as u32;
         id
     }
+}
+
+/// The two maps of a record.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Section {
+    Features,
+    FeatureLists,
+}
+
+impl Section {
+    pub fn of(place: Place) -> Self {
+        if matches!(place, Place::Sequence(_)) { Self::FeatureLists } else { Self::Features }
+    }
+}
+
+/// Hands over each name in one record, with its message. Unlike an [`Example`], which learns the
+/// names of a batch, this needs no memory.
+#[inline]
+pub fn for_each_feature<'a, E: From<Malformed>>(
+    mut record: &'a [u8],
+    mut visit: impl FnMut(Section, &'a [u8], &'a [u8]) -> Result<(), E>,
+) -> Result<(), E> {
+    while let Some(field) = take_field(&mut record)? {
+        let (section, mut map) = match field {
+            (1, Payload::Bytes(map)) => (Section::Features, map),
+            (2, Payload::Bytes(map)) => (Section::FeatureLists, map),
+            _ => continue,
+        };
+        while let Some(field) = take_field(&mut map)? {
+            if let (1, Payload::Bytes(entry)) = field {
+                let (name, message) = parts_of_entry(entry)?;
+                visit(section, name, message)?;
+            }
+        }
+    }
+    Ok(())
 }
 
 /// The name and the message in a map's entry, however it is spelled.

@@ -1,10 +1,14 @@
 //! Finding features in serialized records.
 
+use std::cell::RefCell;
+use std::ops::Range;
+
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
 use crate::tf_example::decode::Place;
-use crate::tf_example::example::Example;
+use crate::tf_example::example::{Section, for_each_feature};
 use crate::{DType, Dim, Error, Field, Result, Type, bail};
 
 /// For each of `features`, the record's Feature or FeatureList message, or null if it has none.
@@ -24,23 +28,43 @@ impl Operator for FindFeatures {
     }
 
     fn kernel(&self, _: &[Node], _: &Type) -> Result<Kernel> {
-        let wanted = self.features.iter().map(|field| Ok((field.name.clone(), Place::of(field)?)));
-        let wanted = wanted.collect::<Result<Vec<_>>>()?;
+        let mut wanted: HashMap<Box<[u8]>, Vec<(Section, usize)>> = HashMap::default();
+        for (position, field) in self.features.iter().enumerate() {
+            let section = Section::of(Place::of(field)?);
+            wanted.entry(field.name.as_bytes().into()).or_default().push((section, position));
+        }
+        let count = self.features.len();
         kernel(move |inputs, out| {
-            let mut example = Example::default();
-            let ids = wanted.iter().map(|(name, place)| (example.mention(name, *place), *place));
-            let ids: Vec<_> = ids.collect();
-            for (row, record) in inputs[0].strings().iter().enumerate() {
-                let record = if inputs[0].nulls.get(row) { &[] } else { record };
-                example.read(record).map_err(|malformed| Error::from(malformed).at_row(row))?;
-                for &(id, place) in &ids {
-                    match example.message(id, place) {
-                        Some(message) => out.strings_mut().push(message),
+            FOUND.with_borrow_mut(|found| {
+                for (row, record) in inputs[0].strings().iter().enumerate() {
+                    let record = if inputs[0].nulls.get(row) { &[] } else { record };
+                    found.clear();
+                    found.resize(count, None);
+                    let read = for_each_feature(record, |section, name, message| {
+                        let places = wanted.get(name).into_iter().flatten();
+                        for &(_, position) in places.filter(|(own, _)| *own == section) {
+                            found[position] = Some(range_in(record, message));
+                        }
+                        Ok(())
+                    });
+                    read.map_err(|error: Error| error.at_row(row))?;
+                    found.drain(..).for_each(|message| match message {
+                        Some(range) => out.strings_mut().push(&record[range]),
                         None => out.push_null(),
-                    }
+                    });
                 }
-            }
-            Ok(())
+                Ok(())
+            })
         })
     }
+}
+
+thread_local! {
+    /// Where in one record each wanted message is.
+    static FOUND: RefCell<Vec<Option<Range<usize>>>> = RefCell::default();
+}
+
+fn range_in(record: &[u8], message: &[u8]) -> Range<usize> {
+    let start = message.first().and_then(|first| record.element_offset(first)).unwrap_or(0);
+    start..start + message.len()
 }

@@ -60,7 +60,12 @@ fn change(
         }
         rewrite(inputs[0], out, |text, out| match text.is_ascii() {
             true => out.extend(text.iter().map(|&byte| ascii(byte))),
-            false => unicode(&String::from_utf8_lossy(text), out),
+            false => text.utf8_chunks().for_each(|chunk| {
+                unicode(chunk.valid(), out);
+                if !chunk.invalid().is_empty() {
+                    write_character(char::REPLACEMENT_CHARACTER, out);
+                }
+            }),
         })
     })
 }

@@ -1,9 +1,9 @@
 //! Every combination of one value from each of several columns.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
 
 use super::hash_bucket::{SEED, chain_hashes};
 use super::join::{joined_dtype, write_joined};
@@ -106,34 +106,40 @@ impl Operator for Cross {
     }
 }
 
+thread_local! {
+    /// For one row, the elements of each input and the one that is chosen.
+    static ODOMETER: RefCell<(Vec<Range<usize>>, Vec<usize>)> = RefCell::default();
+}
+
 /// A kernel that calls `push` with the index in each input of each combination without a null.
 fn each_combination(
     push: impl Fn(&[&Tensor], &[usize], &mut Tensor) + Send + Sync + 'static,
 ) -> Result<Kernel> {
     kernel(move |inputs, out| {
-        let mut lists: SmallVec<[Range<usize>; 8]> = SmallVec::new();
-        let mut chosen: SmallVec<[usize; 8]> = SmallVec::new();
-        for row in 0..out.rows() {
-            lists.clear();
-            lists.extend(inputs.iter().map(|x| x.shape.elements(0, row..row + 1)));
-            let count = lists.iter().fold(1, |count: usize, list| count.saturating_mul(list.len()));
-            if count > MAX_VALUES_PER_ROW {
-                let error =
-                    error!(Data, "a cross is past the limit of {MAX_VALUES_PER_ROW} values");
-                return Err(error.at_row(row));
-            }
-            out.shape.axes.iter_mut().for_each(|axis| axis.push_length(count));
-            chosen.clear();
-            chosen.extend(lists.iter().map(|list| list.start));
-            for _ in 0..count {
-                match inputs.iter().zip(&chosen).any(|(x, &index)| x.nulls.get(index)) {
-                    true => out.push_null(),
-                    false => push(inputs, &chosen, out),
+        ODOMETER.with_borrow_mut(|(lists, chosen)| {
+            for row in 0..out.rows() {
+                lists.clear();
+                lists.extend(inputs.iter().map(|x| x.shape.elements(0, row..row + 1)));
+                let count =
+                    lists.iter().fold(1, |count: usize, list| count.saturating_mul(list.len()));
+                if count > MAX_VALUES_PER_ROW {
+                    let error =
+                        error!(Data, "a cross is past the limit of {MAX_VALUES_PER_ROW} values");
+                    return Err(error.at_row(row));
                 }
-                advance(&mut chosen, &lists);
+                out.shape.axes.iter_mut().for_each(|axis| axis.push_length(count));
+                chosen.clear();
+                chosen.extend(lists.iter().map(|list| list.start));
+                for _ in 0..count {
+                    match inputs.iter().zip(&*chosen).any(|(x, &index)| x.nulls.get(index)) {
+                        true => out.push_null(),
+                        false => push(inputs, chosen, out),
+                    }
+                    advance(chosen, lists);
+                }
             }
-        }
-        Ok(())
+            Ok(())
+        })
     })
 }
 

@@ -1,15 +1,16 @@
 //! The distinct elements of each list.
 
-use std::hash::Hash;
+use std::cell::RefCell;
+use std::hash::{BuildHasher, Hash};
 
-use foldhash::HashSet;
+use foldhash::fast::RandomState;
 use serde::{Deserialize, Serialize};
 
 use super::last_axis::{map_lists, split_last};
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
 use crate::{Dim, Expr, Result, Tensor, Type, Values};
 
-/// Lists up to this long are searched, which is quicker than hashing and allocates nothing.
+/// Lists up to this long are searched, which is quicker than hashing.
 const SHORT: usize = 16;
 
 /// The first appearance of each value along the last axis. NaN equals nothing, and so all stay.
@@ -46,21 +47,40 @@ fn float_key(float: f64, index: usize) -> (u64, Option<usize>) {
     ((float + 0.0).to_bits(), float.is_nan().then_some(index))
 }
 
+thread_local! {
+    /// An open-addressed table of the elements kept from one list. A set would borrow their keys,
+    /// and so could not outlive the call.
+    static KEPT: RefCell<Vec<Option<usize>>> = RefCell::default();
+}
+
 fn keep_first<K: Eq + Hash>(x: &Tensor, out: &mut Tensor, key: impl Fn(usize) -> K) -> Result<()> {
     let key = |index| (!x.nulls.get(index)).then(|| key(index));
-    let mut seen = HashSet::default();
-    map_lists(x, out, |list, out| {
-        seen.clear();
-        for index in list.clone() {
-            let this = key(index);
-            let is_first = match list.len() <= SHORT {
-                true => (list.start..index).all(|earlier| key(earlier) != this),
-                false => seen.insert(this),
-            };
-            if is_first {
-                out.repeat_element(x, index, 1);
-            }
+    let hasher = RandomState::default();
+    let insert = |kept: &mut [Option<usize>], index: usize| {
+        let (this, mask) = (key(index), kept.len() - 1);
+        let mut slot = hasher.hash_one(&this) as usize & mask;
+        while kept[slot].is_some_and(|earlier| key(earlier) != this) {
+            slot = (slot + 1) & mask;
         }
+        *kept[slot].get_or_insert(index) == index
+    };
+    KEPT.with_borrow_mut(|kept| {
+        map_lists(x, out, |list, out| {
+            kept.clear();
+            if list.len() > SHORT {
+                kept.resize((2 * list.len()).next_power_of_two(), None);
+            }
+            for index in list.clone() {
+                let this = key(index);
+                let is_first = match list.len() <= SHORT {
+                    true => (list.start..index).all(|earlier| key(earlier) != this),
+                    false => insert(kept, index),
+                };
+                if is_first {
+                    out.repeat_element(x, index, 1);
+                }
+            }
+        })
     })
 }
 

@@ -104,6 +104,9 @@ impl Parser {
 
     fn parse(&self, text: &[u8]) -> Result<Option<i64>> {
         let ParseOptions { date_order, ambiguous, lenient, .. } = self.options;
+        if self.is_nullable && means_missing(text.trim_ascii()) {
+            return Ok(None);
+        }
         let read = match &self.options.format {
             Some(format) => by_format(format, text.trim_ascii()).map_err(|cause| {
                 error!(Data, "{} does not match the format {format:?}: {cause}", quoted(text))
@@ -129,7 +132,7 @@ impl Parser {
             _ => Ok(instant),
         });
         match instant {
-            Err(_) if lenient || (self.is_nullable && means_missing(text.trim_ascii())) => Ok(None),
+            Err(_) if lenient => Ok(None),
             other => other.map(Some),
         }
     }
