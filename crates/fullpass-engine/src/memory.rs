@@ -23,7 +23,8 @@ impl MemoryLimit {
         Self(bytes)
     }
 
-    pub(crate) fn bytes(self) -> usize {
+    /// The limit in bytes.
+    pub fn bytes(self) -> usize {
         self.0
     }
 

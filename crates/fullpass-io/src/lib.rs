@@ -14,6 +14,7 @@ mod parquet;
 mod previous;
 mod raw;
 mod read_options;
+mod request;
 mod rows;
 mod schema;
 pub mod storage;
@@ -29,11 +30,12 @@ pub use graph_folder::{
     GRAPH_FOLDER, GRAPH_MANIFEST, find_graph_folder, read_graph_folder, write_graph_folder,
 };
 pub use input::{Input, InputFormat, Piece, Pieces};
-pub use ipc::{ArrowEncoder, ArrowInput};
-pub use json::{JsonEncoder, JsonInput};
+pub use ipc::{ArrowEncoder, ArrowInput, ArrowRequests};
+pub use json::{JsonEncoder, JsonInput, JsonRequests};
 pub use parquet::{ParquetEncoder, ParquetInput};
 pub use previous::read_previous;
 pub use read_options::ReadOptions;
+pub use request::{RequestFormat, RequestLimits};
 pub use rows::{RowsInput, infer_type};
 pub use schema::{Feature, FeatureKind, Schema};
 pub use survey::{ColumnSurvey, Nesting, Survey};

@@ -33,6 +33,8 @@ pub mod analyzer;
 #[doc(hidden)]
 pub mod cli;
 pub mod functions;
+#[cfg(feature = "http")]
+mod server;
 #[cfg(feature = "cli")]
 mod terminal;
 

@@ -13,6 +13,7 @@ mod table;
 #[cfg(test)]
 pub(crate) mod testing;
 mod timestamps;
+mod weight;
 
 pub(crate) use columns::{Column, Columns};
 pub use decode::decode_batch;
@@ -22,3 +23,4 @@ pub(crate) use encode::to_array;
 pub use encode::{arrow_schema, to_record_batch};
 pub(crate) use lists::item_field;
 pub use table::TableInput;
+pub(crate) use weight::weight;

@@ -10,8 +10,10 @@ use arrow_ipc::convert::try_fb_to_schema;
 use arrow_ipc::reader::{read_dictionary, read_footer_length, read_record_batch};
 use arrow_ipc::{Block, root_as_footer, root_as_message};
 use arrow_schema::SchemaRef;
+use bytes::Bytes;
 use fullpass_core::{Error, ErrorKind, Result, bail, catch_panic, error};
 
+use crate::RequestLimits;
 use crate::byte_stream::{ByteStream, read_error};
 use crate::storage::{Location, OpenFile};
 
@@ -57,6 +59,18 @@ impl Message {
     fn header(&self) -> Result<arrow_ipc::Message<'_>> {
         root_as_message(&self.header).map_err(damaged)
     }
+
+    /// Refuses a message that could take far more memory to decode than it does to send.
+    fn check_size(&self, limits: RequestLimits) -> Result<()> {
+        let header = self.header()?;
+        let entries = header.header_as_dictionary_batch().and_then(|entries| entries.data());
+        let Some(batch) = header.header_as_record_batch().or(entries) else { return Ok(()) };
+        if batch.compression().is_some() {
+            bail!(Data, "the Arrow stream is compressed; write it without compression");
+        }
+        let lengths = batch.nodes().into_iter().flatten().map(|node| node.length() as usize);
+        limits.check_bytes(lengths.fold(0, usize::saturating_add))
+    }
 }
 
 /// The record batches of one file, in order.
@@ -74,6 +88,8 @@ enum Source {
         unreported: u64,
     },
     Stream(ByteStream),
+    /// What is left of a stream in memory, which a stranger has sent.
+    Request(Bytes, RequestLimits),
 }
 
 impl Batches {
@@ -92,7 +108,14 @@ impl Batches {
     }
 
     pub fn of_stream(location: &Location) -> Result<Self> {
-        let mut source = Source::Stream(ByteStream::open(location)?);
+        Self::after_schema(Source::Stream(ByteStream::open(location)?))
+    }
+
+    pub fn of_request(body: Bytes, limits: RequestLimits) -> Result<Self> {
+        Self::after_schema(Source::Request(body, limits))
+    }
+
+    fn after_schema(mut source: Source) -> Result<Self> {
         let first = source.next_message()?.ok_or_else(cut_short)?;
         Self::new(source, first.header()?.header_as_schema())
     }
@@ -131,6 +154,7 @@ impl Batches {
         match &mut self.source {
             Source::File { unreported, .. } => std::mem::take(unreported),
             Source::Stream(stream) => stream.progress(),
+            Source::Request(..) => 0,
         }
     }
 }
@@ -143,7 +167,17 @@ impl Source {
                 *unreported += message.as_ref().map_or(0, |message| message.body.len() as u64);
                 Ok(message)
             }
-            Self::Stream(stream) => read_message(stream),
+            Self::Stream(stream) => read_message(|length| {
+                let mut bytes = Vec::with_capacity(length.min(RESERVED_BYTES));
+                stream.append(length, &mut bytes).map_err(read_error)?;
+                Ok(Buffer::from_vec(bytes))
+            }),
+            Self::Request(rest, limits) => {
+                let message =
+                    read_message(|length| Ok(rest.split_to(length.min(rest.len())).into()))?;
+                message.iter().try_for_each(|message| message.check_size(*limits))?;
+                Ok(message)
+            }
         }
     }
 }
@@ -164,12 +198,8 @@ fn read_block(file: &OpenFile, block: &Block) -> Result<Message> {
     })
 }
 
-fn read_message(stream: &mut ByteStream) -> Result<Option<Message>> {
-    let mut take = |length: usize| -> Result<Buffer> {
-        let mut bytes = Vec::with_capacity(length.min(RESERVED_BYTES));
-        stream.append(length, &mut bytes).map_err(read_error)?;
-        Ok(Buffer::from_vec(bytes))
-    };
+/// `take` gives the next so many bytes, or all that are left.
+fn read_message(mut take: impl FnMut(usize) -> Result<Buffer>) -> Result<Option<Message>> {
     let length = match take(8)?[..] {
         [] => return Ok(None),
         [0xff, 0xff, 0xff, 0xff, a, b, c, d] => u32::from_le_bytes([a, b, c, d]) as usize,
@@ -194,7 +224,10 @@ fn cut_short() -> Error {
 fn damaged(reason: impl Display) -> Error {
     let reason = reason.to_string();
     let reason = reason.lines().next().unwrap_or_default();
-    error!(Data, "cannot read this Arrow file, which may be damaged or incomplete: {reason}")
+    error!(
+        Data,
+        "cannot read this Arrow file or stream, which may be damaged or incomplete: {reason}"
+    )
 }
 
 /// Runs the library's decoder, which answers some kinds of damage with a panic.

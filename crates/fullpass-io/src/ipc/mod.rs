@@ -3,7 +3,9 @@
 mod encoder;
 mod input;
 mod messages;
+mod request;
 
 pub use encoder::ArrowEncoder;
 pub use input::ArrowInput;
 pub(crate) use messages::{FILE_MARK, STREAM_MARK};
+pub use request::ArrowRequests;

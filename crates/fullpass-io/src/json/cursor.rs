@@ -92,6 +92,11 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// What comes next, for a message.
+    pub fn upcoming(&self) -> String {
+        if self.rest().is_empty() { "nothing more".into() } else { quoted(self.rest()) }
+    }
+
     #[inline]
     fn rest(&self) -> &'a [u8] {
         &self.text[self.position..]

@@ -41,32 +41,46 @@ impl Selection {
         Self { fields: fields.to_vec(), is_guess, ids, keys }
     }
 
+    /// The id of a dotted name that leads to a column.
+    pub fn id(&self, name: &str) -> Option<usize> {
+        self.ids.get(name).copied()
+    }
+
+    /// The columns that have the very name of `id`.
+    pub fn columns(&self, id: usize) -> &[usize] {
+        &self.keys[id].own
+    }
+
     /// Reads the columns from every record of `chunk`. A key that a record lacks is null.
     pub fn decode(&self, chunk: &Chunk) -> Result<Batch> {
-        let mut decoder = Decoder {
-            selection: self,
-            row: vec![Value::Null; self.fields.len()],
-            columns: self.fields.iter().map(|field| Tensor::empty(&field.ty)).collect(),
-            is_met: vec![false; self.keys.len()],
-            strangers: Vec::new(),
-        };
+        let mut decoder = Decoder::new(self);
         let rows = walk(chunk, &mut decoder)?;
         decoder.check_spelling()?;
         Ok(Batch { rows, columns: decoder.columns })
     }
 }
 
-struct Decoder<'a> {
+pub(super) struct Decoder<'a> {
     selection: &'a Selection,
     /// Each column's value in the current record.
     row: Vec<Value<'a>>,
-    columns: Vec<Tensor>,
+    pub columns: Vec<Tensor>,
     is_met: Vec<bool>,
     /// The names met that lead to no column.
     strangers: Vec<String>,
 }
 
-impl Decoder<'_> {
+impl<'a> Decoder<'a> {
+    pub fn new(selection: &'a Selection) -> Self {
+        Self {
+            selection,
+            row: vec![Value::Null; selection.fields.len()],
+            columns: selection.fields.iter().map(|field| Tensor::empty(&field.ty)).collect(),
+            is_met: vec![false; selection.keys.len()],
+            strangers: Vec::new(),
+        }
+    }
+
     /// A key in another letter case would otherwise read as a column of nulls.
     fn check_spelling(&self) -> Result<()> {
         let unmet = self.selection.ids.iter().filter(|(_, id)| !self.is_met[**id]);
@@ -82,7 +96,7 @@ impl Decoder<'_> {
 
 impl<'a> Visitor<'a> for Decoder<'a> {
     fn meet(&mut self, name: &str, _: Option<usize>) -> Result<Option<usize>> {
-        let id = self.selection.ids.get(name).copied();
+        let id = self.selection.id(name);
         match id {
             Some(id) => self.is_met[id] = true,
             None => self.strangers.push(name.to_owned()),

@@ -1,7 +1,7 @@
 //! Writes JSON Lines.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use fullpass_core::{DType, Output, Result, Tensor, Values, timestamp};
+use fullpass_core::{Axis, DType, Output, Result, Tensor, Values, timestamp};
 use serde::Serialize;
 
 use crate::Encoder;
@@ -24,6 +24,23 @@ impl JsonEncoder {
         };
         Self { columns: outputs.iter().enumerate().map(column).collect() }
     }
+
+    /// Appends one row as an object, with each element as `element` spells it.
+    #[inline]
+    pub(super) fn put_record(
+        &self,
+        out: &mut Vec<u8>,
+        columns: &[&Tensor],
+        row: usize,
+        element: impl Fn(&mut Vec<u8>, &Tensor, DType, usize),
+    ) {
+        out.push(b'{');
+        for ((key, dtype), tensor) in self.columns.iter().zip(columns) {
+            out.extend_from_slice(key);
+            put_row_with(out, tensor, row, &|out, at| element(out, tensor, *dtype, at));
+        }
+        out.push(b'}');
+    }
 }
 
 impl Encoder for JsonEncoder {
@@ -33,12 +50,8 @@ impl Encoder for JsonEncoder {
     fn encode(&self, rows: usize, columns: &[&Tensor]) -> Result<Vec<u8>> {
         let mut out = Vec::new();
         for row in 0..rows {
-            out.push(b'{');
-            for ((key, dtype), tensor) in self.columns.iter().zip(columns) {
-                out.extend_from_slice(key);
-                put_row(&mut out, tensor, *dtype, row);
-            }
-            out.extend_from_slice(b"}\n");
+            self.put_record(&mut out, columns, row, put_element);
+            out.push(b'\n');
         }
         Ok(out)
     }
@@ -59,21 +72,29 @@ impl Encoder for JsonEncoder {
 /// Appends one row of `tensor` as JSON.
 #[inline]
 pub(crate) fn put_row(out: &mut Vec<u8>, tensor: &Tensor, dtype: DType, row: usize) {
+    put_row_with(out, tensor, row, &|out, at| put_element(out, tensor, dtype, at));
+}
+
+#[inline]
+fn put_row_with(
+    out: &mut Vec<u8>,
+    tensor: &Tensor,
+    row: usize,
+    element: &impl Fn(&mut Vec<u8>, usize),
+) {
     match tensor.shape.rank() {
-        0 => put_element(out, tensor, dtype, row),
+        0 => element(out, row),
         _ if tensor.is_null_row(row) => out.extend_from_slice(b"null"),
-        _ => put_item(out, tensor, dtype, 0, row),
+        _ => put_item(out, &tensor.shape.axes, row, element),
     }
 }
 
-fn put_item(out: &mut Vec<u8>, tensor: &Tensor, dtype: DType, depth: usize, index: usize) {
-    let Some(axis) = tensor.shape.axes.get(depth) else {
-        return put_element(out, tensor, dtype, index);
-    };
+fn put_item(out: &mut Vec<u8>, axes: &[Axis], at: usize, element: &impl Fn(&mut Vec<u8>, usize)) {
+    let Some((axis, inner)) = axes.split_first() else { return element(out, at) };
     out.push(b'[');
-    for (position, item) in axis.range(index).enumerate() {
+    for (position, item) in axis.range(at).enumerate() {
         out.extend((position > 0).then_some(b','));
-        put_item(out, tensor, dtype, depth + 1, item);
+        put_item(out, inner, item, element);
     }
     out.push(b']');
 }
@@ -90,13 +111,15 @@ pub(crate) fn put_element(out: &mut Vec<u8>, tensor: &Tensor, dtype: DType, at: 
         Values::F64(floats) => put_float(out, floats[at]),
         Values::Bytes(strings) => match str::from_utf8(strings.get(at)) {
             Ok(text) => put(out, text),
-            Err(_) => {
-                out.extend_from_slice(br#"{"b64":"#);
-                put(out, &BASE64_STANDARD.encode(strings.get(at)));
-                out.push(b'}');
-            }
+            Err(_) => put_base64(out, strings.get(at)),
         },
     }
+}
+
+pub(super) fn put_base64(out: &mut Vec<u8>, bytes: &[u8]) {
+    out.extend_from_slice(br#"{"b64":"#);
+    put(out, &BASE64_STANDARD.encode(bytes));
+    out.push(b'}');
 }
 
 /// The standard has no NaN, and a null is something else, so this spells it as Python does.

@@ -10,6 +10,7 @@ mod encoder;
 mod infer;
 mod input;
 mod list;
+mod request;
 mod scalar;
 #[cfg(test)]
 mod tests;
@@ -19,4 +20,5 @@ pub use encoder::JsonEncoder;
 pub(crate) use encoder::{put_element, put_row};
 pub use input::JsonInput;
 pub(crate) use list::parse_list;
+pub use request::JsonRequests;
 pub(crate) use scalar::is_iso_date;

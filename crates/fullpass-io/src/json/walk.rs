@@ -16,6 +16,8 @@ const MAX_NAME_BYTES: usize = 4096;
 pub(super) trait Visitor<'a> {
     /// Gives a dotted name an id, or declines to see its values. A name may be met again.
     fn meet(&mut self, name: &str, parent: Option<usize>) -> Result<Option<usize>>;
+    /// Sees each key of a record, or of an object that has an id, before its value.
+    fn key(&mut self, _name: &str, _id: Option<usize>) {}
     fn scalar(&mut self, id: usize, at: &[usize], scalar: Scalar<'a>) -> Result<()>;
     fn begin_object(&mut self, id: usize, at: &[usize]) -> Result<()>;
     fn end_list(&mut self, id: usize, at: &[usize], length: usize) -> Result<()>;
@@ -24,9 +26,7 @@ pub(super) trait Visitor<'a> {
 
 /// Shows `visitor` every record of `chunk`, and counts them. An error names its line.
 pub(super) fn walk<'a>(chunk: &'a Chunk, visitor: &mut impl Visitor<'a>) -> Result<usize> {
-    let cursor = Cursor::new(&chunk.text);
-    let mut walk =
-        Walk { cursor, visitor, keys: Keys::default(), at: Vec::new(), rows: 0, start: 0 };
+    let mut walk = Walk::new(&chunk.text, visitor);
     walk.records(chunk).map(|()| walk.rows).map_err(|error| {
         let line_at = |position| chunk.line_at(position);
         let place = match (line_at(walk.start), line_at(walk.cursor.position)) {
@@ -38,8 +38,8 @@ pub(super) fn walk<'a>(chunk: &'a Chunk, visitor: &mut impl Visitor<'a>) -> Resu
     })
 }
 
-struct Walk<'a, 'v, V> {
-    cursor: Cursor<'a>,
+pub(super) struct Walk<'a, 'v, V> {
+    pub cursor: Cursor<'a>,
     visitor: &'v mut V,
     keys: Keys<'a>,
     at: Vec<usize>,
@@ -48,7 +48,12 @@ struct Walk<'a, 'v, V> {
     start: usize,
 }
 
-impl<'a, V: Visitor<'a>> Walk<'a, '_, V> {
+impl<'a, 'v, V: Visitor<'a>> Walk<'a, 'v, V> {
+    pub fn new(text: &'a [u8], visitor: &'v mut V) -> Self {
+        let cursor = Cursor::new(text);
+        Self { cursor, visitor, keys: Keys::default(), at: Vec::new(), rows: 0, start: 0 }
+    }
+
     fn records(&mut self, chunk: &Chunk) -> Result<()> {
         let mut is_in_array = chunk.is_in_array;
         loop {
@@ -67,13 +72,19 @@ impl<'a, V: Visitor<'a>> Walk<'a, '_, V> {
             }
             self.cursor.peek();
             self.start = self.cursor.position;
-            if !self.cursor.take(b"{") {
-                return Err(self.cursor.unexpected("a record, which is an object in braces"));
-            }
-            self.entries(None, 0)?;
-            self.visitor.end_record()?;
+            self.record()?;
             self.rows += 1;
         }
+    }
+
+    /// The record that comes next.
+    #[inline]
+    pub fn record(&mut self) -> Result<()> {
+        if !self.cursor.take(b"{") {
+            return Err(self.cursor.unexpected("a record, which is an object in braces"));
+        }
+        self.entries(None, 0)?;
+        self.visitor.end_record()
     }
 
     /// The inside of a record, or of an object under the key `parent`.
@@ -81,6 +92,7 @@ impl<'a, V: Visitor<'a>> Walk<'a, '_, V> {
         let mut count = 0;
         while self.cursor.has_item(count, b'}')? {
             let key = self.keys.find(parent, self.cursor.key()?, self.visitor)?;
+            self.visitor.key(&self.keys.all[key].name, self.keys.all[key].id);
             self.value(key, depth).map_err(|error| error.in_column(&self.keys.all[key].name))?;
             count += 1;
         }

@@ -24,6 +24,9 @@ pub enum Command {
     Export(Export),
     /// Compare two fits; the exit status is 0 if they are the same, 1 if not, and 2 for an error
     Diff(Diff),
+    /// Answer HTTP requests with a fitted transform
+    #[cfg(feature = "http")]
+    Serve(super::serve::Serve),
     /// Look after the folder given to --cache
     #[command(subcommand)]
     Cache(CacheCommand),

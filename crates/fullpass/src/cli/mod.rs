@@ -6,6 +6,8 @@ mod flags;
 mod keywords;
 mod read_flags;
 mod refit;
+#[cfg(feature = "http")]
+mod serve;
 mod splits;
 
 use std::ffi::OsString;
@@ -73,6 +75,8 @@ fn execute(command: Command, host: &Arc<dyn Host>) -> Result<u8> {
         Command::Explain(arguments) => explain(arguments, host),
         Command::Export(arguments) => arguments.execute(&**host),
         Command::Diff(arguments) => return arguments.execute(),
+        #[cfg(feature = "http")]
+        Command::Serve(arguments) => arguments.execute(&**host),
         Command::Cache(command) => command.execute(),
         Command::Schema { input, resources, reading } => {
             let schema = resources.engine(Console(host.clone()))?.infer_schema(
@@ -123,7 +127,7 @@ fn print(text: &str) {
     drop(writeln!(std::io::stdout(), "{text}"));
 }
 
-fn tell(text: &str) {
+pub(crate) fn tell(text: &str) {
     drop(writeln!(std::io::stderr(), "{text}"));
 }
 
