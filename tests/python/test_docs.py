@@ -20,6 +20,7 @@ RUNNABLE = [
     "docs/formats.md",
     "docs/command-line.md",
     "docs/inverse.md",
+    "docs/serving.md",
     "docs/statistics.md",
     "docs/numbers.md",
     "docs/operators.md",
