@@ -15,7 +15,7 @@ use crate::engine::detached;
 use crate::error::raising;
 use crate::functions::to_options;
 use crate::nested::{Names, find, holds_dicts};
-use crate::value::from_python;
+use crate::value::{from_python, to_python};
 
 /// Rows that the engine can read any number of times.
 #[pyclass(name = "Data", module = "fullpass._native", frozen)]
@@ -130,6 +130,15 @@ impl PySchema {
     #[staticmethod]
     fn from_types(py: Python<'_>, types: Vec<(String, String)>) -> PyResult<Self> {
         raising(py, || Ok(Self(Schema::from_fields(to_fields(&types)?))))
+    }
+
+    /// Each tensor as JSON, and its default value.
+    fn tensors<'py>(&self, py: Python<'py>) -> PyResult<Vec<(String, Bound<'py, PyAny>)>> {
+        let tensors = self.0.tensors().into_iter().map(|tensor| {
+            let json = serde_json::json!(tensor).to_string();
+            Ok((json, to_python(py, &tensor.default.unwrap_or_default())?))
+        });
+        tensors.collect()
     }
 }
 

@@ -18,6 +18,7 @@ mod refit;
 mod row;
 mod tracer;
 mod value;
+mod zones;
 
 use pyo3::prelude::*;
 
@@ -53,6 +54,8 @@ mod _native {
     use crate::pipeline::PyPipeline;
     #[pymodule_export]
     use crate::refit::diff;
+    #[pymodule_export]
+    use crate::zones::zone_offsets;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -6,6 +6,7 @@ use super::message::{Entry, Message};
 
 const FEATURE_TYPES: [(&str, &str); 5] =
     [("TYPE_UNKNOWN", "0"), ("BYTES", "1"), ("INT", "2"), ("FLOAT", "3"), ("STRUCT", "4")];
+const SPLIT_TYPES: [(&str, &str); 3] = [("UNSPECIFIED", "0"), ("INT64", "1"), ("INT32", "2")];
 const STAGES: [(&str, &str); 9] = [
     ("UNKNOWN_STAGE", "0"),
     ("PLANNED", "1"),
@@ -74,6 +75,7 @@ pub(super) enum Representation {
     Ragged {
         path: Vec<String>,
         partitions: Vec<Partition>,
+        has_int32_splits: bool,
     },
     /// A tensor that cannot be made, and why.
     Invalid(String),
@@ -200,6 +202,8 @@ fn representation(kinds: &Message) -> Result<Option<Representation>> {
         Some(Representation::Ragged {
             path: ragged.get_or_default("feature_path", steps)?,
             partitions: ragged.each("partition", partition)?,
+            has_int32_splits: ragged.get("row_partition_dtype", |e| e.choice(&SPLIT_TYPES))?
+                == Some("INT32"),
         })
     } else {
         None

@@ -7,6 +7,7 @@ mod infer;
 mod message;
 mod representations;
 mod spelling;
+mod tensors;
 mod text_format;
 mod transformed;
 
@@ -20,6 +21,7 @@ use declarations::Declarations;
 pub use features::{Feature, FeatureKind};
 use message::Message;
 use spelling::Draft;
+pub use tensors::TensorSpec;
 pub(crate) use transformed::FeatureNames;
 
 /// The columns of a dataset and the tensors they make, as in TensorFlow Metadata's `Schema`.

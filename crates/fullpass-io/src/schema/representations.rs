@@ -31,7 +31,11 @@ impl Declarations {
             ([name], None) if !self.lists_are_ragged => {
                 Representation::VarLen { column: name.clone() }
             }
-            (path, _) => Representation::Ragged { path: path.to_vec(), partitions: Vec::new() },
+            (path, _) => Representation::Ragged {
+                path: path.to_vec(),
+                partitions: Vec::new(),
+                has_int32_splits: false,
+            },
         }
     }
 
@@ -62,7 +66,7 @@ impl Representation {
             Self::Sparse { values, indices, .. } => {
                 [values].into_iter().chain(indices).map(|name| vec![name.clone()]).collect()
             }
-            Self::Ragged { path, partitions } => {
+            Self::Ragged { path, partitions, .. } => {
                 let parent = &path[..path.len().saturating_sub(1)];
                 let lengths = partitions.iter().filter_map(|partition| match partition {
                     Partition::RowLengths(name) => {
