@@ -68,6 +68,7 @@ def test_row_by_row_after_loading(case):
             served = [fitted.transform_row(as_request(row, fitted)) for row in data[name]]
             # As text, since NaN equals nothing.
             assert repr(served) == repr(fitted.transform(path).to_arrow().to_pylist())
+            assert repr(served) == repr(fitted.transform(list(read_records(path))))
 
     assert_conforms(case, run)
 
