@@ -23,6 +23,7 @@ RUNNABLE = [
     "docs/serving.md",
     "docs/statistics.md",
     "docs/numbers.md",
+    "docs/onnx.md",
     "docs/operators.md",
     "docs/vocabularies.md",
 ]

@@ -114,7 +114,8 @@ class Graph:
         steps, outputs = _native.graph(fitted._native)
         nodes: list[Node] = []
         for kind, detail, inputs, expr, origin in steps:
-            params = json.loads(detail) if kind == "apply" else {"name": detail or kind}
+            name = detail if kind == "input" else kind
+            params = json.loads(detail) if kind == "apply" else {"name": name}
             dims = tuple(size if isinstance(size, int) else None for size in expr.dims)
             operands, ty = tuple(nodes[at] for at in inputs), Type(expr.dtype, dims, expr.nullable)
             nodes.append(Node(kind, params.pop("name"), params, operands, ty, origin, expr))
