@@ -84,9 +84,14 @@ def memory() -> bool:
     return all_same
 
 
+def scatter(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Another integer for each number, one to one and in no useful order."""
+    return (numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)).view(np.int64)
+
+
 def spell(numbers: NDArray[np.int64]) -> NDArray[np.bytes_]:
     """A token for each number, one to one and in no useful order."""
-    mixed = (numbers.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)).view(np.uint8)
+    mixed = scatter(numbers).view(np.uint8)
     digits = np.array([b"%02x" % byte for byte in range(256)])
     halves = digits[mixed].view("S16")
     return np.char.add(b"visitor-", halves).astype(f"S{TOKEN_DIGITS}")
@@ -115,6 +120,40 @@ def vocabulary() -> bool:
     return found == expected
 
 
+def has_every_account(count: int) -> bool:
+    """Whether the last run wrote the groups that `groups` made, in order of first appearance."""
+    done = 0
+    for path in sorted(output().glob("transformed_examples/*/*")):
+        for batch in pq.ParquetFile(path).iter_batches():
+            numbers = np.arange(done, done := done + batch.num_rows)
+            charges = 1 + ((numbers % 5 == 0) & (numbers < count // 2))
+            expected = [scatter(numbers), charges, charges * (numbers % 1000) / 10]
+            if not all(map(np.array_equal, batch.columns, expected)):
+                return False
+    return done == count
+
+
+def groups() -> bool:
+    """Every account has one charge, and one in ten has the same again ten files later."""
+    folder, per_file = args.data / f"groups-{args.groups}", args.groups // 20
+    for part in range(20):
+        if not (path := folder / f"part-{part:02}.parquet").exists():
+            new = np.arange(part * per_file, (part + 1) * per_file)
+            earlier = new - 10 * per_file
+            numbers = np.r_[new, earlier[(earlier >= 0) & (earlier % 5 == 0)]]
+            folder.mkdir(parents=True, exist_ok=True)
+            table = pa.table({"account": scatter(numbers), "amount": numbers % 1000 / 10})
+            pq.write_table(table, path, row_group_size=250_000, use_dictionary=False)
+    flags: list[object] = ["--module-file", HERE / "modules/groups.py", "--analyze", folder]
+    # A child's peak memory is at least this process's, which grows as it reads the output.
+    limited, expected = execute(*flags, "--memory-limit", "512MB"), digest()
+    free = execute(*flags)
+    same, exact = digest() == expected, has_every_account(20 * per_file)
+    print(f"{20 * per_file:,} groups, no limit: {free.wall:.1f} s, {free.rss_mb:.0f} MB")
+    print(f"512MB: {limited.wall:.1f} s, {limited.rss_mb:.0f} MB, same: {same}, exact: {exact}")
+    return same and exact and limited.rss_mb <= 512
+
+
 def rows() -> bool:
     for name in args.workload or BATCH_WORKLOADS:
         small, large = medians(job(name, args.data), job(name, args.data / "tenfold"))
@@ -141,7 +180,7 @@ def threads() -> bool:
 
 
 CHECKS: dict[str, Callable[[], bool]] = {
-    check.__name__: check for check in [memory, vocabulary, rows, threads]
+    check.__name__: check for check in [memory, vocabulary, groups, rows, threads]
 }
 
 if __name__ == "__main__":
@@ -152,6 +191,7 @@ if __name__ == "__main__":
     parser.add_argument("--workload", action="append", choices=BATCH_WORKLOADS)
     parser.add_argument("--repeat", type=int, default=3)
     parser.add_argument("--tokens", type=int, default=100_000_000, help="for `vocabulary`")
+    parser.add_argument("--groups", type=int, default=50_000_000, help="for `groups`")
     args = parser.parse_args()
     results = [CHECKS[name]() for name in args.check]
     sys.exit(not all(results))

@@ -41,6 +41,12 @@ from fullpass._functions.buckets import (
     bucketize_per_key as bucketize_per_key,
 )
 from fullpass._functions.combine import combine as combine
+from fullpass._functions.dataset import (
+    Groups as Groups,
+    filter as filter,
+    group_by as group_by,
+    per_dataset as per_dataset,
+)
 from fullpass._functions.distributions import (
     count_per_key as count_per_key,
     estimated_probability_density as estimated_probability_density,

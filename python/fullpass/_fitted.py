@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from fullpass import _inverse, _native, _sources
+from fullpass import _inverse, _native, _sources, _whole
 from fullpass._dataset import Dataset, open_source
 from fullpass._errors import UsageError
 from fullpass._explanation import Explanation
@@ -22,6 +22,7 @@ class FittedTransform:
 
     def __init__(self, native: _native.Fitted) -> None:
         self._native = native
+        self._whole = _native.Whole.of(native)
         self._last_inverse: tuple[object, FittedTransform] | None = None
 
     def transform(
@@ -29,15 +30,18 @@ class FittedTransform:
     ) -> Any:
         """Transforms any data that `analyze` takes, and returns the same kind.
 
-        Files give a `Dataset`, which does the work when it is read or written.
+        Files give a `Dataset`, which does the work when it is read or written. Filters, groups and
+        per-dataset values apply to all of `data` together.
         """
-        if _sources.is_instance(data, "pyarrow", "RecordBatch"):
+        if self._whole is None and _sources.is_instance(data, "pyarrow", "RecordBatch"):
             import pyarrow
 
             return pyarrow.record_batch(self._native.transform_batch(data))
         allowed = _sources.resources(threads, memory_limit)
         if isinstance(data, Dataset) or _sources.patterns(data):
             return Dataset(open_source(data, None)[0], transform=self._native, resources=allowed)
+        if self._whole is not None:
+            return _whole.transform(self._native, self._whole, data, allowed)
         if isinstance(data, list | tuple):
             return self._native.transform_rows(data)
         table = _sources.to_arrow(data, self.inputs)

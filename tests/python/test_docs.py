@@ -19,6 +19,7 @@ RUNNABLE = [
     "docs/own-analyzers.md",
     "docs/formats.md",
     "docs/command-line.md",
+    "docs/groups.md",
     "docs/inverse.md",
     "docs/serving.md",
     "docs/statistics.md",

@@ -1,6 +1,7 @@
 //! The graph, operators, analyzers and fitted transform of fullpass.
 
 pub mod analyzers;
+pub mod dataset;
 mod diff;
 mod error;
 mod explain;

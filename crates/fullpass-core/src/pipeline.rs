@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::graph::{input_fields, substitute};
+use crate::dataset::Groups;
+use crate::graph::{Grain, input_fields, substitute};
 use crate::numbering::Numbering;
 use crate::ops::math::per_row;
-use crate::{Expr, Field, Layout, Node, Output, Result, VocabularyFormat, bail};
+use crate::{DType, Expr, Field, Layout, Node, Output, Result, VocabularyFormat, bail};
 
 /// A traced preprocessing function, not yet fitted.
 #[derive(Clone, Debug, Default)]
@@ -14,6 +15,7 @@ pub struct Pipeline {
     pub(crate) values: BTreeMap<String, Node>,
     pub(crate) vocabularies: BTreeMap<String, VocabularyFile>,
     pub(crate) asset_keys: BTreeMap<String, String>,
+    pub(crate) filters: Vec<Node>,
     output_names: foldhash::HashSet<String>,
     pub(crate) numbering: Numbering,
 }
@@ -69,9 +71,24 @@ impl Pipeline {
         if !self.output_names.insert(name.clone()) {
             bail!(Graph, "two outputs are named '{name}'");
         }
+        let mut grains = self.outputs.iter().map(|output| output.node.grain());
+        grains.find(|&grain| grain != Grain::Any).unwrap_or(Grain::Any).with(expr.grain())?;
         let ids = expr.ids().map(|ids| [ids.min.clone(), ids.max.clone()]);
         let node = per_row(expr)?.node().clone();
         self.outputs.push(TracedOutput { name, node, layout, ids, sparse_sizes });
+        Ok(self)
+    }
+
+    /// Drops the rows in which `condition` is false or null, from the fit and from every dataset
+    /// that is transformed. A row that is served alone is never dropped. A condition on groups
+    /// drops all the rows of a group.
+    ///
+    /// Analyzers and groups within `condition` see the rows that earlier filters keep. Everywhere
+    /// else they see those that all the filters keep.
+    pub fn filter(&mut self, condition: &Expr) -> Result<&mut Self> {
+        let condition = Groups::for_rows(condition)?.node().clone();
+        check_condition(&condition)?;
+        self.filters.push(condition);
         Ok(self)
     }
 
@@ -79,6 +96,9 @@ impl Pipeline {
     pub fn value(&mut self, name: &str, constant: &Expr) -> Result<&mut Self> {
         if !constant.is_constant() {
             bail!(Graph, "the value '{name}' differs from row to row; return it as an output");
+        }
+        if constant.needs_dataset() {
+            bail!(Graph, "the value '{name}' is never saved, so it cannot be kept under a name");
         }
         let kept = self.values.entry(name.to_owned()).or_insert_with(|| constant.node().clone());
         if kept.id() != constant.id() {
@@ -122,6 +142,15 @@ impl Pipeline {
         self.clone().roots_mut().map(|node| node.clone()).collect()
     }
 
+    /// The [roots](Self::roots) in the order in which they are fitted, each with the filters that
+    /// come before it: every filter alone, and then all the rest.
+    pub(crate) fn stages(&self) -> impl Iterator<Item = (&[Node], Vec<Node>)> {
+        let mut rest = self.roots();
+        let filters = rest.split_off(rest.len() - self.filters.len());
+        let stages = filters.into_iter().map(|filter| vec![filter]).chain([rest]);
+        stages.enumerate().map(|(at, roots)| (&self.filters[..at], roots))
+    }
+
     /// Replaces some nodes, and rebuilds all that depends on them.
     pub(crate) fn substitute(&mut self, replace: impl FnMut(&Node) -> Option<Node>) -> Result<()> {
         let rebuilt = substitute(&self.roots(), replace)?;
@@ -141,8 +170,17 @@ impl Pipeline {
         let outputs = outputs.chain(learned);
         let files = self.vocabularies.values_mut();
         let files = files.flat_map(|file| [&mut file.tokens].into_iter().chain(&mut file.scores));
-        outputs.chain(self.values.values_mut()).chain(files)
+        outputs.chain(self.values.values_mut()).chain(files).chain(&mut self.filters)
     }
+}
+
+/// Refuses what cannot be the condition of a filter.
+pub(crate) fn check_condition(node: &Node) -> Result<()> {
+    let (ty, is_of_rows) = (node.ty(), !node.is_constant() && !node.grain().is_grouped());
+    if ty.dtype != DType::Bool || ty.values_per_row() != Some(1) || !is_of_rows {
+        bail!(Graph, "the condition of a filter must be one bool for each row, not {ty}");
+    }
+    Ok(())
 }
 
 impl TracedOutput {
@@ -177,6 +215,9 @@ impl VocabularyFile {
         let is_unsafe = |c: char| c.is_control() || "/\\:".contains(c);
         if name.trim_matches('.').is_empty() || name.contains(is_unsafe) {
             bail!(Graph, "{name:?} cannot name a vocabulary, since it is not a plain file name");
+        }
+        if self.tokens.needs_dataset() || self.scores.as_ref().is_some_and(Node::needs_dataset) {
+            bail!(Graph, "vocabulary '{name}' is never saved, so it cannot be kept under a name");
         }
         let is_list = |node: &Node| node.is_constant() && node.ty().rank() == 1;
         let (tokens, dtype) = (&self.tokens, self.tokens.dtype());

@@ -3,15 +3,21 @@
 //! A pass runs every analyzer that waits on no other, in one scan of only the columns that they
 //! need. Its results replace those analyzers in the graph, which may free more. How rows reach
 //! the analyzers is the runner's business.
+//!
+//! The analyzers of a filter's condition see more rows than those after it, so each condition is
+//! fitted on its own, before all the rest.
 
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
+use crate::dataset::Query;
 use crate::explain::{AnalyzerSummary, PassSummary};
-use crate::graph::{Analysis, AnyAccumulator, Merging, NodeId, NodeKind, inputs_first};
+use crate::graph::{
+    Analysis, AnyAccumulator, Grain, Merging, NodeId, NodeKind, inputs_first, substitute,
+};
 use crate::program::blame;
-use crate::{Error, FittedTransform, Node, Pipeline, Program, Result, Tensor};
+use crate::{Dim, Error, FittedTransform, Node, Pipeline, Program, Result, Tensor, error};
 
 /// A pipeline on its way to being fitted.
 pub struct Fit {
@@ -24,6 +30,18 @@ pub struct Pass {
     /// Computes the inputs of all the analyzers from raw columns.
     pub program: Program,
     /// The analyzers, each run once however many times it was asked for.
+    pub analyzers: Vec<PlannedAnalyzer>,
+    /// The conditions that a row must meet before the program sees it, in order.
+    pub filters: Vec<Node>,
+    /// Further analyzers, whose inputs or filters need each split as a whole.
+    pub of_datasets: Vec<Analyses>,
+}
+
+/// Analyzers that read the same rows, or the same groups.
+pub struct Analyses {
+    /// The inputs of all the analyzers.
+    pub operands: Query,
+    /// The analyzers, each run once.
     pub analyzers: Vec<PlannedAnalyzer>,
 }
 
@@ -51,36 +69,34 @@ impl Fit {
 
     /// The most passes that can still be needed.
     pub fn passes_left(&self) -> usize {
-        self.pipeline.roots().iter().map(Node::depth).max().unwrap_or(0)
+        self.pipeline.stages().filter_map(|(_, roots)| roots.iter().map(Node::depth).max()).sum()
     }
 
     /// Plans the next pass, unless every analyzer has run.
     pub fn next_pass(&self) -> Result<Option<Pass>> {
-        let (mut operands, mut analyzers) = (Vec::new(), Vec::new());
-        for (node, analysis) in analyses(&self.pipeline.roots()) {
-            if node.depth() == 1 {
-                let start = operands.len();
-                operands.extend_from_slice(node.inputs());
-                let (node, analysis) = (node.clone(), analysis.clone());
-                analyzers.push(PlannedAnalyzer { node, analysis, operands: start..operands.len() });
-            }
-        }
-        if analyzers.is_empty() {
+        let is_open = |roots: &[Node]| roots.iter().any(|root| root.depth() > 0);
+        let Some((filters, roots)) = self.pipeline.stages().find(|(_, roots)| is_open(roots))
+        else {
             return Ok(None);
-        }
-        Ok(Some(Pass { program: Program::compile(&operands)?, analyzers }))
+        };
+        let ready = fitted_analyses(&roots).filter(|(node, _)| node.depth() == 1);
+        let (of_datasets, of_rows): (Vec<_>, Vec<_>) = ready
+            .partition(|(node, _)| filters.iter().chain(node.inputs()).any(Node::needs_dataset));
+        of_datasets.iter().try_for_each(|(node, _)| check_startable(node))?;
+        let of_datasets = Analyses::by_grain(of_datasets, filters)?;
+        Ok(Some(Pass { of_datasets, ..Analyses::new(of_rows, filters).compile()? }))
     }
 
     /// Puts the results of a pass in place of its analyzers.
     pub fn end_pass(&mut self, results: Vec<Analyzed>) -> Result<()> {
-        let by_id: HashMap<NodeId, &Analyzed> = results.iter().map(|r| (r.id, r)).collect();
-        self.pipeline.substitute(|node| match node.kind() {
-            NodeKind::Analyze(analysis) => {
-                by_id.get(&analysis.id).map(|result| result.outputs[analysis.output].clone())
-            }
-            _ => None,
-        })?;
-        self.finished.push(PassSummary::of(results.into_iter().map(|result| result.summary)));
+        let filters = &mut self.pipeline.filters;
+        let fitted = filters.iter().take_while(|filter| filter.depth() == 0).count();
+        match filters.get_mut(fitted..=fitted) {
+            Some(open) => open[0] = substitute(open, results_by_node(&results))?.remove(0),
+            None => self.pipeline.substitute(results_by_node(&results))?,
+        }
+        let analyzers = results.into_iter().map(|result| result.summary);
+        self.finished.push(PassSummary::of(analyzers, &self.pipeline.filters[..fitted]));
         Ok(())
     }
 
@@ -95,27 +111,90 @@ impl Fit {
     }
 }
 
-/// One node for each distinct analysis that `roots` reach.
-pub(crate) fn analyses(roots: &[Node]) -> impl Iterator<Item = (&Node, &Analysis)> {
+/// One of `nodes` for each distinct analysis among them.
+pub(crate) fn analyses(nodes: Vec<&Node>) -> impl Iterator<Item = (&Node, &Analysis)> {
     let mut seen = HashSet::default();
-    inputs_first(roots).into_iter().filter_map(move |node| match node.kind() {
+    nodes.into_iter().filter_map(move |node| match node.kind() {
         NodeKind::Analyze(analysis) if seen.insert(analysis.id) => Some((node, analysis)),
         _ => None,
     })
 }
 
+/// One node for each distinct analysis that the fit of `roots` runs.
+pub(crate) fn fitted_analyses(roots: &[Node]) -> impl Iterator<Item = (&Node, &Analysis)> {
+    analyses(inputs_first(roots)).filter(|(_, analysis)| !analysis.is_per_dataset)
+}
+
+/// Gives the constant that takes the place of a node, if it is among `results`.
+pub(crate) fn results_by_node(results: &[Analyzed]) -> impl Fn(&Node) -> Option<Node> {
+    let by_id: HashMap<NodeId, &Analyzed> = results.iter().map(|r| (r.id, r)).collect();
+    move |node| match node.kind() {
+        NodeKind::Analyze(analysis) => {
+            by_id.get(&analysis.id).map(|result| result.outputs[analysis.output].clone())
+        }
+        _ => None,
+    }
+}
+
+/// One state covers every split, so its sizes and parameters cannot be those of any one.
+fn check_startable(node: &Node) -> Result<()> {
+    let varies = |input: &Node| {
+        input.needs_dataset() && (input.is_constant() || input.ty().dims.contains(&Dim::Fitted))
+    };
+    if node.inputs().iter().any(varies) {
+        let error =
+            error!(Graph, "a fitted analyzer cannot take a size or option from per_dataset");
+        return Err(blame(error, node));
+    }
+    Ok(())
+}
+
+impl Analyses {
+    fn new<'a>(
+        analyses: impl IntoIterator<Item = (&'a Node, &'a Analysis)>,
+        filters: &[Node],
+    ) -> Self {
+        let (mut columns, mut analyzers) = (Vec::new(), Vec::new());
+        for (node, analysis) in analyses {
+            let (start, node, analysis) = (columns.len(), node.clone(), analysis.clone());
+            columns.extend_from_slice(node.inputs());
+            analyzers.push(PlannedAnalyzer { node, analysis, operands: start..columns.len() });
+        }
+        Self { operands: Query { filters: filters.to_vec(), columns }, analyzers }
+    }
+
+    /// All of `analyses`, in as few scans as their grains allow.
+    pub(crate) fn by_grain<'a>(
+        analyses: impl IntoIterator<Item = (&'a Node, &'a Analysis)>,
+        filters: &[Node],
+    ) -> Result<Vec<Self>> {
+        let mut scans: Vec<(Grain, Vec<_>)> = Vec::new();
+        for (node, analysis) in analyses {
+            let grain = Grain::of(node.inputs())?;
+            match scans.iter_mut().find(|(known, _)| *known == grain) {
+                Some((_, members)) => members.push((node, analysis)),
+                None => scans.push((grain, vec![(node, analysis)])),
+            }
+        }
+        Ok(scans.into_iter().map(|(_, members)| Self::new(members, filters)).collect())
+    }
+
+    fn compile(self) -> Result<Pass> {
+        let Self { operands: Query { filters, columns }, analyzers } = self;
+        Ok(Pass {
+            program: Program::compile(&columns)?,
+            analyzers,
+            filters,
+            of_datasets: Vec::new(),
+        })
+    }
+}
+
 impl Pass {
     /// The analyzers at `positions` alone, with a program that computes only what they need.
     pub fn only(&self, positions: &[usize]) -> Result<Self> {
-        let (mut operands, mut analyzers) = (Vec::new(), Vec::new());
-        for PlannedAnalyzer { node, analysis, .. } in
-            positions.iter().map(|&at| &self.analyzers[at])
-        {
-            let (start, node, analysis) = (operands.len(), node.clone(), analysis.clone());
-            operands.extend_from_slice(node.inputs());
-            analyzers.push(PlannedAnalyzer { node, analysis, operands: start..operands.len() });
-        }
-        Ok(Self { program: Program::compile(&operands)?, analyzers })
+        let chosen = positions.iter().map(|&at| &self.analyzers[at]);
+        Analyses::new(chosen.map(|of| (&of.node, &of.analysis)), &self.filters).compile()
     }
 }
 

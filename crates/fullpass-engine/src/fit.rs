@@ -3,18 +3,15 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use fullpass_core::plan::{Analyzed, Fit, Pass};
-use fullpass_core::{FittedTransform, Pipeline, Program, RawSchema, Result, bail, catch_panic};
-use fullpass_io::{Pieces, Schema};
-use rayon::prelude::*;
+use fullpass_core::plan::{Analyzed, Fit, PlannedAnalyzer};
+use fullpass_core::{FittedTransform, Pipeline, Program, RawSchema, Result, bail};
+use fullpass_io::Schema;
 
+use crate::analyzing::Analyzing;
 use crate::cache::CachedFit;
-use crate::merge_tree::{MergeTree, States};
-use crate::reading::{Afterwards, Reading, Rows};
+use crate::reading::{Afterwards, Reading};
 use crate::runner::Runner;
-use crate::scan::{Processed, Scan};
-use crate::state::StateBudget;
-use crate::updates::{Updates, merge_exact};
+use crate::source::Source;
 use crate::{CacheUse, Dataset, Engine, Preprocessing};
 
 /// A fit, with what the user should hear of it once it is known to be the final one.
@@ -34,21 +31,26 @@ impl Engine {
     ) -> Result<FittedTransform> {
         let data = &self.to_analyze(data)?;
         let fitted = self.with_schema(function, data, schema, |schema, pipeline, reading| {
-            self.fit(pipeline, schema, reading, 0..data.inputs.len(), Afterwards::Done)
+            self.fit(pipeline, schema, reading, &[data.inputs.len()], Afterwards::Done)
         })?;
         fitted.warnings.iter().try_for_each(|warning| self.monitor.warn(warning))?;
         Ok(fitted.transform)
     }
 
-    /// Fits `pipeline` on the inputs `files` of `reading`.
+    /// Fits `pipeline` on the first inputs of `reading`, which are splits of so many files each.
     pub(crate) fn fit(
         &self,
         mut pipeline: Pipeline,
         schema: &Schema,
         reading: &Reading<'_>,
-        files: Range<usize>,
+        split_sizes: &[usize],
         afterwards: Afterwards,
     ) -> Result<Fitted> {
+        let (mut files, mut splits) = (0..0, Vec::new());
+        for size in split_sizes {
+            splits.push(Source::Raw(reading, files.end..files.end + size));
+            files.end += size;
+        }
         if let Some(previous) = &self.previous {
             pipeline.keep_ids(previous);
         }
@@ -60,12 +62,25 @@ impl Engine {
         }
         for number in 1.. {
             let Some(pass) = self.pool.install(|| fit.next_pass())? else { break };
-            let afterwards = if number < passes { Afterwards::ReadAgain } else { afterwards };
+            let is_last = number >= passes && pass.of_datasets.is_empty();
+            let afterwards = if is_last { afterwards } else { Afterwards::ReadAgain };
             let stage = format!("fitting, pass {number} of {passes}");
-            let results = match &cached {
+            let mut results = match &cached {
+                _ if pass.analyzers.is_empty() => Ok(Vec::new()),
                 Some(cached) => cached.run_pass(&stage, &pass, reading, files.clone(), afterwards),
-                None => self.run_pass(&stage, &pass, reading, files.clone(), afterwards),
+                None => {
+                    let runner = Runner::filtered(&pass.program, &pass.filters)?;
+                    let source = Source::Raw(reading, files.clone());
+                    self.run_pass(&stage, &pass.analyzers, runner, &source, afterwards)
+                }
             }?;
+            // What one file gives these depends on the other files, so they are never cached.
+            for analyses in &pass.of_datasets {
+                let (rows, more) = self.analyze_datasets(&stage, analyses, &splits)?;
+                require_rows(rows)?;
+                cached.iter().for_each(|cached| cached.count_uncached(files.clone(), more.len()));
+                results.extend(more);
+            }
             warnings.extend(results.iter().filter_map(|result| result.warning.clone()));
             fit.end_pass(results)?;
         }
@@ -77,77 +92,30 @@ impl Engine {
 
     /// Reads every column of a `reading` by guessed types, only to see that its values fit.
     pub(crate) fn check_types(&self, reading: &Reading<'_>, files: Range<usize>) -> Result<()> {
-        let nothing = Pass { program: Program::compile(&[])?, analyzers: Vec::new() };
-        self.run_pass("checking types", &nothing, reading, files, Afterwards::Done).map(drop)
+        let (nothing, source) = (Program::compile(&[])?, Source::Raw(reading, files));
+        self.run_pass("checking types", &[], Runner::new(&nothing), &source, Afterwards::Done)?;
+        Ok(())
     }
 
     fn run_pass(
         &self,
         stage: &str,
-        pass: &Pass,
-        reading: &Reading<'_>,
-        files: Range<usize>,
+        analyzers: &[PlannedAnalyzer],
+        runner: Runner<'_>,
+        source: &Source<'_>,
         afterwards: Afterwards,
     ) -> Result<Vec<Analyzed>> {
-        let budget = StateBudget::new(self.memory_limit, self.pool.current_num_threads());
-        let updates = Updates::new(&pass.analyzers, &budget)?;
-        let (runner, first) = (Runner::new(&pass.program), files.start);
-        let scan = FitScan { runner, updates, reading, first, afterwards };
-
-        let mut tree = MergeTree::default();
-        let collect = |states| match states {
-            // A keyed merge is parallel, and must not stray onto rayon's global pool.
-            Some(states) if !Vec::is_empty(&states) => self.pool.install(|| tree.push(states)),
-            _ => Ok(()),
-        };
-        if self.scan(stage, &reading.inputs()[files], &scan, collect)? == 0 {
-            bail!(Data, "there are no rows to fit on");
-        }
-        drop(scan.runner);
-        let finish = || {
-            let ordered = tree.finish()?.into_iter().flatten().map(|state| vec![state]);
-            let all: Vec<States<'_>> = ordered.chain(scan.updates.take_exact()).collect();
-            all.into_par_iter().map(|states| merge_exact(states)?.finish()).collect()
-        };
-        catch_panic(|| self.pool.install(finish))
+        let budget = self.state_budget();
+        let mut analyzing = Analyzing::new(self, analyzers, &budget)?;
+        require_rows(analyzing.scan(stage, &runner, source, afterwards)?)?;
+        drop(runner);
+        analyzing.finish()
     }
 }
 
-struct FitScan<'a> {
-    runner: Runner<'a>,
-    updates: Updates<'a>,
-    reading: &'a Reading<'a>,
-    first: usize,
-    afterwards: Afterwards,
-}
-
-impl<'a> Scan for FitScan<'a> {
-    type Piece = Rows;
-    type Item = States<'a>;
-    type Sink = MergeTree<'a>;
-    type Done = Option<States<'a>>;
-
-    fn constants(&self) -> usize {
-        self.runner.program.memory()
+pub fn require_rows(count: u64) -> Result<()> {
+    if count == 0 {
+        bail!(Data, "there are no rows to fit on");
     }
-
-    fn open(&self, file: usize) -> Result<Pieces<Rows>> {
-        self.reading.open(self.first + file, self.runner.program.inputs(), self.afterwards)
-    }
-
-    fn process(&self, rows: Rows) -> Result<Processed<States<'a>>> {
-        self.runner.run(&rows, |computed| self.updates.add(computed))
-    }
-
-    fn begin(&self, _: usize) -> Result<MergeTree<'a>> {
-        Ok(MergeTree::default())
-    }
-
-    fn consume(&self, tree: &mut MergeTree<'a>, states: States<'a>) -> Result<()> {
-        tree.push(states)
-    }
-
-    fn end(&self, tree: MergeTree<'a>) -> Result<Option<States<'a>>> {
-        tree.finish()
-    }
+    Ok(())
 }

@@ -70,8 +70,8 @@ impl Engine {
         let output = Output::new(&[], splits, destination)?;
         self.reporting(|engine| {
             let Output { data, .. } = &output;
-            let extra =
-                engine.passthrough(&destination.passthrough, transform.inputs(), None, data)?;
+            let read = transform.dataset_inputs();
+            let extra = engine.passthrough(&destination.passthrough, &read, None, data)?;
             engine.with_schema_for_stats(data, destination, |schema| {
                 let (staging, reading) =
                     (Staging::new(&destination.folder)?, Reading::once(&data.inputs));
@@ -87,7 +87,7 @@ impl Engine {
         output: &Output<'_>,
     ) -> Result<Written> {
         let Output { data, destination, .. } = output;
-        let analyzed = 0..job.analyze.iter().map(|split| split.data.inputs.len()).sum();
+        let analyzed: Vec<_> = job.analyze.iter().map(|split| split.data.inputs.len()).collect();
         // The rows that a fit would keep lack the columns that pass through or are described.
         let is_kept =
             destination.materialize && destination.passthrough.is_empty() && !destination.stats;
@@ -101,7 +101,7 @@ impl Engine {
                 let extra = self.passthrough(&destination.passthrough, &read, faithful, data)?;
                 pipeline.check_passthrough(&extra)?;
                 let staging = Staging::new(&destination.folder)?;
-                let fitted = self.fit(pipeline, schema, reading, analyzed.clone(), afterwards)?;
+                let fitted = self.fit(pipeline, schema, reading, &analyzed, afterwards)?;
                 let (transform, described) =
                     (&fitted.transform, destination.stats.then_some(schema));
                 Ok((

@@ -5,15 +5,18 @@
 //! streaming and surveying differ only in what they do with a piece.
 
 mod adaptation;
+mod analyzing;
 mod bundle;
 mod cache;
 mod constants;
 mod dataset;
 mod destination;
 mod export;
+mod filter;
 mod fit;
 mod format;
 mod function;
+mod groups;
 mod html;
 mod inference;
 mod job;
@@ -22,13 +25,16 @@ mod merge_tree;
 mod monitor;
 mod notebook;
 mod output;
+mod packed;
 mod passthrough;
 mod reading;
 mod report;
+mod resolve;
 mod runner;
 mod save;
 mod scan;
 mod sharding;
+mod source;
 mod staging;
 mod state;
 mod statistics;

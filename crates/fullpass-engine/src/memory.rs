@@ -11,7 +11,7 @@ const MEBIBYTE: usize = 1 << 20;
 const PER_THREAD: usize = 64 * MEBIBYTE;
 
 /// The memory that a job's data may take. It changes no result: a job that would need more works
-/// on fewer pieces at once, parses its input again, and spills its vocabularies to disk.
+/// on fewer pieces at once, parses its input again, and spills vocabularies and groups to disk.
 ///
 /// It parses from text such as `512MB` or `1.5GiB`, where every unit is a power of 1,024.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +36,11 @@ impl MemoryLimit {
     /// The share for analyzers' states. A hash table may double before it is seen to be too large.
     pub(crate) fn for_states(self) -> usize {
         self.0 / 4
+    }
+
+    /// The share for each step of a grouping to hand to the next. A few are alive at once.
+    pub(crate) fn for_groups(self) -> usize {
+        self.0 / 16
     }
 
     /// The share for the pieces being worked on, of what `constants` bytes of fitted values leave.

@@ -8,6 +8,7 @@ use fullpass_io::{GRAPH_FOLDER, InputFormat, Schema};
 
 use crate::export::write_with_exports;
 use crate::reading::Reading;
+use crate::source::Source;
 use crate::staging::Staging;
 use crate::statistics::{Gathering, Subjects};
 use crate::watch::Watch;
@@ -85,14 +86,15 @@ impl Engine {
 
         // A split that is only transformed need not have what only the fit reads, such as a label.
         let [wider, served] = [&training, &applied].map(|transform| {
-            Reading::new(&output.data.inputs, transform.inputs().to_vec(), reading.is_guess(), 0)
+            Reading::new(&output.data.inputs, transform.dataset_inputs(), reading.is_guess(), 0)
         });
         let reading = if destination.passthrough.is_empty() { reading } else { &wider };
 
         let (analyzed, mut missing_elsewhere, mut files) =
             (Watch::new(transform.inputs()), Vec::new(), 0..0);
-        let subjects =
-            |schema| Subjects::new(transform, applied.inputs(), schema, reading.is_guess());
+        let subjects = |schema| {
+            Subjects::new(transform, &applied.dataset_inputs(), schema, reading.is_guess())
+        };
         let mut stats = described.map(subjects).transpose()?.map(Gathering::new);
         let splits = output
             .splits
@@ -102,17 +104,21 @@ impl Engine {
         for (at, Split { name, data }) in splits {
             files = files.end..files.end + data.inputs.len();
             let alone = Watch::new(transform.inputs());
+            let (form, reading) =
+                if at < output.analyzed { (&training, reading) } else { (&applied, &served) };
+            let raw = Source::Raw(reading, files.clone());
+            let (row_wise, source) =
+                self.on_dataset(&format!("reading {name}"), form, raw.clone())?;
             let shards = Shards {
-                transform: if at < output.analyzed { &training } else { &applied },
-                reading: if at < output.analyzed { reading } else { &served },
-                files: files.clone(),
+                transform: &row_wise,
+                source: &source,
                 folder: &examples.join(format!("Split-{name}")),
                 format: output.format(),
                 size: destination.shard_size,
                 watch: if at < output.analyzed { &analyzed } else { &alone },
                 stats: stats.as_ref().map(|stats| &stats.subjects),
             };
-            let tally = match shards.stats {
+            let mut tally = match shards.stats {
                 Some(stats) if !destination.materialize => {
                     self.describe(&format!("describing {name}"), &shards, stats)?
                 }
@@ -124,6 +130,10 @@ impl Engine {
             };
             missing_elsewhere.push((name.clone(), alone.missing()));
             if let Some(stats) = &mut stats {
+                if !source.is_raw() {
+                    let stage = format!("describing {name}");
+                    tally = self.describe_raw(&stage, form, &raw, &stats.subjects, tally)?;
+                }
                 self.pool.install(|| stats.end_split(name, tally))?;
             }
         }

@@ -2,8 +2,9 @@
 
 use std::sync::Mutex;
 
-use fullpass_core::{Program, Result, Tensor, Workspace};
+use fullpass_core::{Field, FittedTransform, Node, Program, Result, Tensor, Workspace};
 
+use crate::filter::{Filter, Kept};
 use crate::reading::{Rows, lock};
 use crate::scan::Processed;
 
@@ -16,7 +17,8 @@ const SLICE_BYTES: usize = 64 << 10;
 const MIN_SLICE_ROWS: usize = 64;
 
 pub struct Runner<'a> {
-    pub program: &'a Program,
+    program: &'a Program,
+    filter: Filter,
     makes_lists: bool,
     /// Fresh memory has to be zeroed by the system, which costs more than most kernels do.
     idle: Mutex<Vec<Buffers>>,
@@ -33,11 +35,54 @@ struct Buffers {
 
 impl<'a> Runner<'a> {
     pub fn new(program: &'a Program) -> Self {
-        Self { program, makes_lists: program.makes_lists(), idle: Mutex::default() }
+        let (filter, makes_lists) = (Filter::none(program), program.makes_lists());
+        Self { program, filter, makes_lists, idle: Mutex::default() }
     }
 
-    /// Runs the program on `rows`, and hands its outputs to `take`.
+    /// Runs `program` only on the rows that meet all of `conditions`.
+    pub fn filtered(program: &'a Program, conditions: &[Node]) -> Result<Self> {
+        Ok(Self { filter: Filter::new(conditions, program)?, ..Self::new(program) })
+    }
+
+    /// Runs a `transform` that [needs no more](crate::Engine::on_dataset) of its dataset.
+    pub fn of(transform: &'a FittedTransform) -> Result<Self> {
+        Self::filtered(transform.program(), transform.filters())
+    }
+
+    /// The columns that it reads, in order of name.
+    pub fn inputs(&self) -> &[Field] {
+        &self.filter.inputs
+    }
+
+    /// The bytes of fitted values that it holds.
+    pub fn constants(&self) -> usize {
+        self.program.memory() + self.filter.memory()
+    }
+
+    /// Runs the program on those of `rows` that are kept, and hands its outputs to `take`.
     pub fn run<T>(
+        &self,
+        rows: &Rows,
+        take: impl FnOnce(&[&Tensor]) -> Result<T>,
+    ) -> Result<Processed<T>> {
+        self.run_kept(rows, |_, outputs| take(outputs))
+    }
+
+    /// [`run`](Self::run), for a `take` that must know which rows were kept. The result and any
+    /// error still count every row, as the records of a file do.
+    pub fn run_kept<T>(
+        &self,
+        rows: &Rows,
+        take: impl FnOnce(&Kept, &[&Tensor]) -> Result<T>,
+    ) -> Result<Processed<T>> {
+        let kept = self.filter.apply(rows)?;
+        let processed = self.run_all(&kept.rows, |outputs| take(&kept, outputs));
+        let Processed { item, memory, .. } = processed.map_err(|error| kept.trace_back(error))?;
+        let dropped_from = if kept.is_all() { 0 } else { rows.memory() };
+        Ok(Processed { item, rows: rows.count() as u64, memory: memory + dropped_from })
+    }
+
+    fn run_all<T>(
         &self,
         rows: &Rows,
         take: impl FnOnce(&[&Tensor]) -> Result<T>,

@@ -1,20 +1,22 @@
 //! Transforming into Arrow batches.
 
-use std::sync::Arc;
+use std::slice;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
+use std::sync::{Arc, Mutex, Weak};
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
-use fullpass_core::{FittedTransform, Result, Workspace, error};
+use fullpass_core::{Error, FittedTransform, Result, Workspace, catch_panic, error};
 use fullpass_io::{Pieces, arrow_schema, decode_batch, to_record_batch};
 
-use crate::monitor::Silent;
-use crate::reading::{Afterwards, Reading, Rows};
+use crate::reading::{Afterwards, Reading, Rows, lock};
 use crate::runner::Runner;
 use crate::scan::{CHECK_INTERVAL, Processed, Scan};
+use crate::source::Source;
 use crate::{Dataset, Engine, Monitor};
 
-/// Transforms one batch on the calling thread, which suits a request of a few rows.
+/// Transforms one batch on the calling thread, which suits a request of a few rows. Each row is
+/// served as if alone, so a filter drops none.
 pub fn transform_batch(transform: &FittedTransform, batch: &RecordBatch) -> Result<RecordBatch> {
     let (inputs, mut workspace) = (decode_batch(batch, transform.inputs())?, Workspace::default());
     let columns = transform.program().run(&mut workspace, inputs.rows, |at| &inputs.columns[at])?;
@@ -26,28 +28,58 @@ pub struct BatchStream {
     schema: SchemaRef,
     batches: Receiver<Result<RecordBatch>>,
     monitor: Arc<dyn Monitor>,
+    /// What the monitor has yet to be told, on the reader's thread.
+    warnings: Arc<Mutex<Vec<String>>>,
+}
+
+/// Watches the background work for a [`BatchStream`], for as long as there is one.
+struct Relay(Weak<Mutex<Vec<String>>>);
+
+impl Monitor for Relay {
+    fn check(&self) -> Result<()> {
+        self.0.upgrade().map(drop).ok_or_else(reader_has_gone)
+    }
+
+    fn warn(&self, message: &str) -> Result<()> {
+        let warnings = self.0.upgrade().ok_or_else(reader_has_gone)?;
+        lock(&warnings).push(message.to_owned());
+        Ok(())
+    }
+}
+
+fn reader_has_gone() -> Error {
+    error!(Interrupted, "the reader has gone")
 }
 
 impl Engine {
     /// Transforms `data` in the background, in bounded memory.
     pub fn stream(&self, transform: &FittedTransform, data: &Dataset) -> BatchStream {
         let (sender, batches) = sync_channel(1);
-        let schema = arrow_schema(transform.outputs());
-        let stream = BatchStream { schema: schema.clone(), batches, monitor: self.monitor.clone() };
-        let (engine, transform, data) =
-            (self.clone().with_monitor(Silent), transform.clone(), data.clone());
+        let (schema, warnings) = (arrow_schema(transform.outputs()), Arc::default());
+        let engine = self.clone().with_monitor(Relay(Arc::downgrade(&warnings)));
+        let (transform, data) = (transform.clone(), data.clone());
         std::thread::spawn(move || {
-            let runner = Runner::new(transform.program());
-            // One file at a time, since the reader takes them in order.
-            let result = data.inputs.chunks(1).try_for_each(|file| {
-                let reading = Reading::once(file);
-                let scan =
-                    StreamScan { runner: &runner, reading, schema: &schema, sender: &sender };
-                engine.scan("transforming", file, &scan, Ok).map(drop)
-            });
+            let result = catch_panic(|| engine.send_batches(&transform, &data, &sender));
             drop(result.map_err(|error| sender.send(Err(error))));
         });
-        stream
+        BatchStream { schema, batches, monitor: self.monitor.clone(), warnings }
+    }
+
+    fn send_batches(
+        &self,
+        transform: &FittedTransform,
+        data: &Dataset,
+        sender: &SyncSender<Result<RecordBatch>>,
+    ) -> Result<()> {
+        let reading = Reading::once(&data.inputs);
+        let all = Source::Raw(&reading, 0..data.inputs.len());
+        let (transform, source) = self.on_dataset("reading", transform, all)?;
+        let (runner, schema) = (&Runner::of(&transform)?, &arrow_schema(transform.outputs()));
+        // One file at a time, since the reader takes them in order.
+        source.inputs().iter().map(slice::from_ref).try_for_each(|file| {
+            let scan = StreamScan { runner, reading: Reading::once(file), schema, sender };
+            self.scan("transforming", file, &scan, Ok).map(drop)
+        })
     }
 }
 
@@ -66,7 +98,12 @@ impl Iterator for BatchStream {
             if let Err(error) = self.monitor.check() {
                 return Some(Err(error));
             }
-            match self.batches.recv_timeout(CHECK_INTERVAL) {
+            let received = self.batches.recv_timeout(CHECK_INTERVAL);
+            let warnings = std::mem::take(&mut *lock(&self.warnings));
+            if let Err(error) = warnings.iter().try_for_each(|warning| self.monitor.warn(warning)) {
+                return Some(Err(error));
+            }
+            match received {
                 Ok(batch) => return Some(batch),
                 Err(RecvTimeoutError::Disconnected) => return None,
                 Err(RecvTimeoutError::Timeout) => {}
@@ -89,16 +126,17 @@ impl Scan for StreamScan<'_> {
     type Done = ();
 
     fn open(&self, file: usize) -> Result<Pieces<Rows>> {
-        self.reading.open(file, self.runner.program.inputs(), Afterwards::Done)
+        self.reading.open(file, self.runner.inputs(), Afterwards::Done)
     }
 
     fn constants(&self) -> usize {
-        self.runner.program.memory()
+        self.runner.constants()
     }
 
     fn process(&self, rows: Rows) -> Result<Processed<RecordBatch>> {
-        let convert = |columns: &[&_]| to_record_batch(self.schema, rows.count(), columns);
-        self.runner.run(&rows, convert)
+        self.runner.run_kept(&rows, |kept, columns| {
+            to_record_batch(self.schema, kept.rows.count(), columns)
+        })
     }
 
     fn begin(&self, _: usize) -> Result<()> {
@@ -106,7 +144,7 @@ impl Scan for StreamScan<'_> {
     }
 
     fn consume(&self, (): &mut (), batch: RecordBatch) -> Result<()> {
-        self.sender.send(Ok(batch)).map_err(|_| error!(Interrupted, "the reader has gone"))
+        self.sender.send(Ok(batch)).map_err(|_| reader_has_gone())
     }
 
     fn end(&self, (): ()) -> Result<()> {

@@ -36,11 +36,14 @@ impl<'a> Updates<'a> {
     /// Takes in one piece, and gives its state for each analyzer to which order matters.
     pub fn add(&self, computed: &[&Tensor]) -> Result<States<'a>> {
         self.add_to_exact(computed)?;
-        let fresh = self.ordered.iter().map(|analyzer| {
-            let mut state = State::new(analyzer, self.budget)?;
-            state.update(computed).map(|()| state)
-        });
-        fresh.collect()
+        let mut fresh = self.start_ordered()?;
+        fresh.iter_mut().try_for_each(|state| state.update(computed))?;
+        Ok(fresh)
+    }
+
+    /// The state after no rows of each analyzer to which order matters.
+    pub fn start_ordered(&self) -> Result<States<'a>> {
+        self.ordered.iter().map(|analyzer| State::new(analyzer, self.budget)).collect()
     }
 
     /// For each of the other analyzers, its states, which may merge in any order.

@@ -10,10 +10,12 @@ use fullpass_io::{
     TfRecordEncoder,
 };
 
-use crate::reading::{Afterwards, Reading, Rows};
+use crate::filter::Kept;
+use crate::reading::{Afterwards, Rows};
 use crate::runner::Runner;
 use crate::scan::{Processed, Scan};
 use crate::sharding::{self, Run};
+use crate::source::Source;
 use crate::statistics::{Observer, Subjects, Tally};
 use crate::watch::Watch;
 use crate::{Engine, Format, ShardSize, bundle};
@@ -21,8 +23,7 @@ use crate::{Engine, Format, ShardSize, bundle};
 /// What to write, and where.
 pub struct Shards<'a> {
     pub transform: &'a FittedTransform,
-    pub reading: &'a Reading<'a>,
-    pub files: Range<usize>,
+    pub source: &'a Source<'a>,
     pub folder: &'a Location,
     pub format: Format,
     pub size: ShardSize,
@@ -52,11 +53,11 @@ impl Engine {
         shards: &Shards<'_>,
         encoder: impl Encoder,
     ) -> Result<(u64, Tally)> {
-        let inputs = &shards.reading.inputs()[shards.files.clone()];
+        let inputs = shards.source.inputs();
         let sizes: Vec<_> = inputs.iter().map(|input| input.size()).collect();
         let runs = sharding::plan(&sizes, shards.size);
-        let runner = Runner::new(shards.transform.program());
-        let observer = shards.stats.map(|stats| stats.observer(shards.transform)).transpose()?;
+        let runner = Runner::of(shards.transform)?;
+        let observer = shards.stats.map(|stats| stats.observer(shards)).transpose()?;
         let scan = WriteScan { shards, inputs, sizes, runs, runner, encoder, observer };
         let (mut rows, mut tally) = (0, Tally::default());
         self.scan(stage, inputs, &scan, |(written, file)| {
@@ -108,23 +109,24 @@ impl<E: Encoder> WriteScan<'_, E> {
     }
 
     fn read(&self, file: usize) -> Result<Pieces<Rows>> {
-        let Shards { transform, reading, files, .. } = self.shards;
         match &self.observer {
             Some(observer) => observer.open(&self.inputs[file]),
-            None => reading.open(files.start + file, transform.inputs(), Afterwards::Done),
+            None => self.shards.source.open(file, self.runner.inputs(), Afterwards::Done),
         }
     }
 
     /// Transforms and encodes `rows`, and gives the memory that this took.
     fn encode(&self, rows: &Rows, into: &mut Blocks<E>) -> Result<usize> {
         self.shards.watch.see(rows);
-        let encode = |columns: &[&_]| self.encoder.encode(rows.count(), columns);
+        let encode = |kept: &Kept, columns: &[&_]| {
+            into.rows += kept.rows.count() as u64;
+            self.encoder.encode(kept.rows.count(), columns)
+        };
         let encoded = match &self.observer {
             Some(observer) => observer.run(&self.runner, rows, &mut into.tally, encode)?,
-            None => self.runner.run(rows, encode)?,
+            None => self.runner.run_kept(rows, encode)?,
         };
         into.blocks.push(encoded.item);
-        into.rows += encoded.rows;
         Ok(encoded.memory)
     }
 
@@ -167,7 +169,7 @@ impl<E: Encoder> Scan for WriteScan<'_, E> {
     }
 
     fn constants(&self) -> usize {
-        self.runner.program.memory() + self.observer.as_ref().map_or(0, Observer::memory)
+        self.runner.constants() + self.observer.as_ref().map_or(0, Observer::memory)
     }
 
     fn process(&self, (shard, work): Self::Piece) -> Result<Processed<Blocks<E>>> {

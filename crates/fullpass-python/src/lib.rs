@@ -18,6 +18,7 @@ mod refit;
 mod row;
 mod tracer;
 mod value;
+mod whole;
 mod zones;
 
 use pyo3::prelude::*;
@@ -54,6 +55,8 @@ mod _native {
     use crate::pipeline::PyPipeline;
     #[pymodule_export]
     use crate::refit::diff;
+    #[pymodule_export]
+    use crate::whole::PyWhole;
     #[pymodule_export]
     use crate::zones::zone_offsets;
 

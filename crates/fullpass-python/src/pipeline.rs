@@ -28,6 +28,10 @@ impl PyPipeline {
         raising(constant.py(), || self.0.value(name, &to_expr(constant)?).map(drop))
     }
 
+    fn filter(&mut self, condition: &Bound<'_, PyAny>) -> PyResult<()> {
+        raising(condition.py(), || self.0.filter(&to_expr(condition)?).map(drop))
+    }
+
     fn asset_key(&mut self, key: &str, file_name: &str) {
         self.0.asset_key(key, file_name);
     }

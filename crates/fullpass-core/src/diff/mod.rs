@@ -15,7 +15,7 @@ use crate::{FittedTransform, Layout, Node, Output};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Difference {
-    /// Those of inputs, then of outputs, named values and vocabularies.
+    /// Those of inputs, then of outputs, filters, named values and vocabularies.
     pub changes: Vec<Change>,
 }
 
@@ -37,6 +37,7 @@ impl FittedTransform {
         let mut difference = Difference::default();
         difference.inputs(self, new);
         difference.outputs(self, new);
+        difference.filters(self, new);
         difference.values(self, new);
         difference.vocabularies(self, new);
         difference
@@ -106,6 +107,18 @@ impl Difference {
             let [old, new] = [old.ids, new.ids]
                 .map(|ids| ids.map_or("none".into(), |[min, max]| format!("{min} to {max}")));
             self.note(subject, format!("ids {old} -> {new}"), false);
+        }
+    }
+
+    fn filters(&mut self, old: &FittedTransform, new: &FittedTransform) {
+        for at in 0..old.filters().len().max(new.filters().len()) {
+            let description = match [old, new].map(|fit| fit.filters().get(at).map(Node::id)) {
+                [old, new] if old == new => continue,
+                [Some(_), Some(_)] => "keeps other rows",
+                [None, _] => "added",
+                [_, None] => "removed",
+            };
+            self.note(&format!("filter {}", at + 1), description.into(), false);
         }
     }
 

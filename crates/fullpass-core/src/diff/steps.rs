@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use serde_json::Value as Json;
 
 use super::{Difference, changed};
-use crate::graph::{NodeKind, Operator};
+use crate::graph::{Analysis, NodeKind, Operator};
 use crate::{FittedTransform, Node};
 
 impl Difference {
@@ -17,6 +17,12 @@ impl Difference {
             }
             let step = match (old.kind(), new.kind()) {
                 (NodeKind::Input(old), NodeKind::Input(new)) if old == new => continue,
+                (NodeKind::Analyze(a), NodeKind::Analyze(b))
+                    if description(a) == description(b) =>
+                {
+                    pending.extend(old.inputs().iter().zip(new.inputs()).map(|(a, b)| [a, b]));
+                    continue;
+                }
                 (NodeKind::Apply(a), NodeKind::Apply(b))
                     if old.inputs().len() == new.inputs().len()
                         && parameters(&**a) == parameters(&**b) =>
@@ -59,6 +65,11 @@ fn parameters(operator: &dyn Operator) -> Option<Json> {
     Some(step)
 }
 
+/// A per-dataset analyzer with its parameters, and which of its outputs is meant.
+fn description(analysis: &Analysis) -> (Option<Json>, usize) {
+    (serde_json::to_value(&analysis.analyzer).ok(), analysis.output)
+}
+
 /// What an operator's constant is to the reader.
 fn role(operator: &dyn Operator, is_keys: bool) -> String {
     match operator.typetag_name() {
@@ -77,6 +88,7 @@ fn name(node: &Node) -> String {
     match node.kind() {
         NodeKind::Input(name) => format!("input '{name}'"),
         NodeKind::Apply(operator) => parameters(&**operator).unwrap_or_default().to_string(),
-        _ => "a constant".into(),
+        NodeKind::Analyze(analysis) => format!("per_dataset {}", analysis.analyzer.typetag_name()),
+        NodeKind::Constant(_) => "a constant".into(),
     }
 }

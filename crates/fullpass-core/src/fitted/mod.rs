@@ -17,8 +17,8 @@ pub use row::{RowTransformer, check_absent};
 pub use saved::ASSETS_FOLDER;
 pub use transformed_row::{ListRef, TransformedRow, ValueRef};
 
-use crate::explain::{Explanation, PassSummary};
-use crate::graph::inputs_first;
+use crate::explain::{Explanation, PassSummary, per_dataset_work};
+use crate::graph::{Grain, input_fields, inputs_first};
 use crate::numbering::Learned;
 use crate::ops::external;
 use crate::{
@@ -41,7 +41,10 @@ pub struct FittedTransform(Arc<Compiled>);
 
 struct Compiled {
     parts: Parts,
+    inputs: Vec<Field>,
     program: Program,
+    /// The first output that needs a whole dataset. If there is one, the program only says so.
+    first_dataset_output: Option<usize>,
     /// For each raw column, its place among the program's inputs if it is read.
     input_positions: foldhash::HashMap<String, Option<usize>>,
     /// The fitted pipeline, if it has a training form as well. It is never saved.
@@ -54,6 +57,7 @@ struct Parts {
     outputs: Vec<Output>,
     /// The node of each output.
     nodes: Vec<Node>,
+    filters: Vec<Node>,
     values: BTreeMap<String, Node>,
     vocabularies: BTreeMap<String, VocabularyFile>,
     asset_keys: BTreeMap<String, String>,
@@ -71,10 +75,11 @@ impl FittedTransform {
         let outputs =
             pipeline.outputs.iter().map(|output| output.describe()).collect::<Result<_>>()?;
         let nodes = pipeline.outputs.into_iter().map(|output| output.node).collect();
-        let Pipeline { values, vocabularies, asset_keys, .. } = pipeline;
+        let Pipeline { values, vocabularies, asset_keys, filters, .. } = pipeline;
         Self::compile(Parts {
             outputs,
             nodes,
+            filters,
             values,
             vocabularies,
             asset_keys,
@@ -86,17 +91,29 @@ impl FittedTransform {
 
     fn compile(parts: Parts) -> Result<Self> {
         parts.vocabularies.iter().try_for_each(|(name, file)| file.check(name))?;
-        let program = Program::compile(&parts.nodes)?;
+        parts.check_dataset_use()?;
+        let first_dataset_output = parts.nodes.iter().position(Node::needs_dataset);
+        let program = match first_dataset_output {
+            Some(at) => parts.refusing_program(at)?,
+            None => Program::compile(&parts.nodes)?,
+        };
+        let inputs = input_fields(&parts.nodes);
         let unread = parts.raw_schema.columns.iter().map(|name| (name.clone(), None));
-        let read =
-            program.inputs().iter().zip(0..).map(|(field, at)| (field.name.clone(), Some(at)));
+        let read = inputs.iter().zip(0..).map(|(field, at)| (field.name.clone(), Some(at)));
         let input_positions = unread.chain(read).collect();
-        Ok(Self(Arc::new(Compiled { parts, program, input_positions, with_both: None })))
+        Ok(Self(Arc::new(Compiled {
+            parts,
+            inputs,
+            program,
+            first_dataset_output,
+            input_positions,
+            with_both: None,
+        })))
     }
 
     /// The raw columns that the transform reads, in order of name.
     pub fn inputs(&self) -> &[Field] {
-        self.0.program.inputs()
+        &self.0.inputs
     }
 
     /// The transformed columns, in the order in which the function returned them.
@@ -104,7 +121,8 @@ impl FittedTransform {
         &self.0.parts.outputs
     }
 
-    /// The program that computes the outputs from the inputs.
+    /// The program that computes the outputs from the inputs. It drops no row, and fails unless the
+    /// transform [works row by row](Self::require_row_wise).
     pub fn program(&self) -> &Program {
         &self.0.program
     }
@@ -157,7 +175,7 @@ impl FittedTransform {
         }
     }
 
-    /// The same transform, less the outputs that need any of the raw columns `inputs`.
+    /// The same transform, less the outputs and filters that need any of the raw columns `inputs`.
     pub fn without(&self, inputs: &[&str]) -> Result<Self> {
         let known = &self.0.input_positions;
         if let Some(name) = inputs.iter().find(|&&name| !known.contains_key(name)) {
@@ -166,7 +184,7 @@ impl FittedTransform {
         }
         let mut parts = self.0.parts.clone();
         let mut dependent = foldhash::HashSet::default();
-        for node in inputs_first(&parts.nodes) {
+        for node in inputs_first(parts.nodes.iter().chain(&parts.filters)) {
             let is_dropped = node.input_name().is_some_and(|name| inputs.contains(&name));
             if is_dropped || node.inputs().iter().any(|input| dependent.contains(&input.id())) {
                 dependent.insert(node.id());
@@ -179,7 +197,9 @@ impl FittedTransform {
         let kept = columns().filter(|(output, _)| !dropped.contains(feature_name(output)));
         (parts.outputs, parts.nodes) =
             kept.map(|(output, node)| (output.clone(), node.clone())).unzip();
-        if parts.outputs.is_empty() {
+        parts.filters.retain(|filter| !dependent.contains(&filter.id()));
+        // Constants alone would no longer have a row for each group.
+        if parts.outputs.is_empty() || Grain::of(&parts.nodes)?.is_grouped() != self.is_grouped() {
             return Err(error!(Usage, "every output needs '{}'", inputs.join("' or '")));
         }
         Self::compile(parts)
@@ -188,7 +208,7 @@ impl FittedTransform {
     /// Fails if the transform was loaded, and calls Python functions that have not been bound.
     #[doc(hidden)]
     pub fn require_functions(&self) -> Result<()> {
-        external::require_bound(&self.0.parts.nodes)
+        external::require_bound(&[self.output_nodes(), self.filters()].concat())
     }
 
     /// Whether it calls the user's own code, which may take any time.
@@ -200,15 +220,16 @@ impl FittedTransform {
     /// Takes the Python functions that were not saved from a new trace of the same function.
     #[doc(hidden)]
     pub fn bind_functions(&self, traced: &Pipeline) -> Result<()> {
-        external::bind(&self.0.parts.nodes, &traced.roots())
+        external::bind(&[self.output_nodes(), self.filters()].concat(), &traced.roots())
     }
 
     /// Describes the fit and what it found.
     pub fn explain(&self) -> Explanation {
-        let Parts { passes, outputs, .. } = &self.0.parts;
+        let Parts { passes, outputs, nodes, filters, .. } = &self.0.parts;
         Explanation {
             passes: passes.clone(),
-            inputs: self.inputs().to_vec(),
+            per_dataset: per_dataset_work(filters, nodes),
+            inputs: self.dataset_inputs(),
             outputs: outputs.clone(),
         }
     }

@@ -10,6 +10,7 @@ impl FittedTransform {
         if columns.outputs.is_empty() {
             return Ok(self.clone());
         }
+        refuse_groups(self.is_grouped(), columns)?;
         refuse_clashes(self.outputs().iter().map(|output| &*output.field.name), columns)?;
         let mut parts = self.0.parts.clone();
         for column in &columns.outputs {
@@ -24,7 +25,20 @@ impl Pipeline {
     /// Refuses now the `columns` that [`FittedTransform::with_passthrough`] would after the fit.
     #[doc(hidden)]
     pub fn check_passthrough(&self, columns: &Self) -> Result<()> {
+        refuse_groups(self.outputs.iter().any(|output| output.node.grain().is_grouped()), columns)?;
         refuse_clashes(self.outputs.iter().map(|output| &*output.name), columns)
+    }
+}
+
+fn refuse_groups(is_grouped: bool, columns: &Pipeline) -> Result<()> {
+    match columns.outputs.first().filter(|_| is_grouped) {
+        Some(column) => bail!(
+            Usage,
+            "--passthrough cannot give '{}', since the outputs have one row for each group; \
+             return it as a key, or as the group's first value",
+            column.name
+        ),
+        None => Ok(()),
     }
 }
 

@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::{FittedTransform, Parts, RawSchema};
 use crate::explain::PassSummary;
-use crate::graph::{NodeKind, Operator, inputs_first};
+use crate::graph::{Analyzer, NodeKind, Operator, inputs_first};
 use crate::numbering::Learned;
 use crate::ops::table::check_token_list;
 use crate::{
@@ -35,6 +35,8 @@ struct Manifest {
     format_version: u32,
     nodes: Vec<SavedNode>,
     outputs: Vec<SavedOutput>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    filters: Vec<usize>,
     values: BTreeMap<String, usize>,
     vocabularies: BTreeMap<String, SavedVocabulary>,
     asset_keys: BTreeMap<String, String>,
@@ -58,6 +60,12 @@ enum SavedNode {
     },
     Apply {
         operator: Arc<dyn Operator>,
+        inputs: Vec<usize>,
+        origin: Option<Origin>,
+    },
+    PerDataset {
+        analyzer: Arc<dyn Analyzer>,
+        output: usize,
         inputs: Vec<usize>,
         origin: Option<Origin>,
     },
@@ -86,7 +94,8 @@ impl FittedTransform {
         let files =
             parts.vocabularies.values().flat_map(|f| [&f.tokens].into_iter().chain(&f.scores));
         let files = files.chain(parts.learned.iter().map(|learned| &learned.tokens));
-        let order = inputs_first(parts.nodes.iter().chain(parts.values.values()).chain(files));
+        let columns = parts.nodes.iter().chain(&parts.filters);
+        let order = inputs_first(columns.chain(parts.values.values()).chain(files));
         let positions: foldhash::HashMap<_, usize> =
             order.iter().map(|n| n.id()).zip(0..).collect();
         let position = |node: &Node| positions[&node.id()];
@@ -101,6 +110,12 @@ impl FittedTransform {
             }
             NodeKind::Apply(operator) => Ok(SavedNode::Apply {
                 operator: operator.clone(),
+                inputs: node.inputs().iter().map(position).collect(),
+                origin: node.origin().cloned(),
+            }),
+            NodeKind::Analyze(analysis) if analysis.is_per_dataset => Ok(SavedNode::PerDataset {
+                analyzer: analysis.analyzer.clone(),
+                output: analysis.output,
                 inputs: node.inputs().iter().map(position).collect(),
                 origin: node.origin().cloned(),
             }),
@@ -122,6 +137,7 @@ impl FittedTransform {
             format_version: FORMAT_VERSION,
             nodes,
             outputs: outputs.map(|(output, node)| SavedOutput { output, node }).collect(),
+            filters: parts.filters.iter().map(position).collect(),
             values: parts
                 .values
                 .iter()
@@ -216,6 +232,7 @@ impl Manifest {
         Ok(Parts {
             outputs,
             nodes: output_nodes,
+            filters: all_earlier(&nodes, &self.filters)?,
             values: values.collect::<Result<_>>()?,
             vocabularies: vocabularies.collect::<Result<_>>()?,
             asset_keys: self.asset_keys,
@@ -238,16 +255,21 @@ impl SavedNode {
                 None => bail!(Data, "a constant lies outside {CONSTANTS}"),
             },
             Self::Apply { operator, inputs, origin } => {
-                let inputs = inputs.into_iter().map(|position| earlier(nodes, position));
-                let inputs = inputs.collect::<Result<Vec<_>>>()?;
-                Origin::scope(origin, || Node::apply(operator, &inputs))
+                Origin::scope(origin, || Node::apply(operator, &all_earlier(nodes, &inputs)?))
             }
+            Self::PerDataset { analyzer, output, inputs, origin } => Origin::scope(origin, || {
+                Node::analyze_per_dataset(analyzer, &all_earlier(nodes, &inputs)?, output)
+            }),
         }
     }
 }
 
 fn earlier(nodes: &[Node], position: usize) -> Result<Node> {
     nodes.get(position).cloned().ok_or_else(|| error!(Data, "there is no node {position}"))
+}
+
+fn all_earlier(nodes: &[Node], positions: &[usize]) -> Result<Vec<Node>> {
+    positions.iter().map(|&position| earlier(nodes, position)).collect()
 }
 
 fn checksum(bytes: &[u8]) -> String {

@@ -47,6 +47,11 @@ pub trait Analyzer: Debug + Send + Sync {
     fn is_cacheable(&self) -> bool {
         true
     }
+
+    /// Whether it can run again from its serialized form alone, as a per-dataset value must.
+    fn can_be_saved(&self) -> bool {
+        true
+    }
 }
 
 /// What a runner must do for an analyzer's result to be the same on every run.

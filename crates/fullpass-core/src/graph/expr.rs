@@ -75,6 +75,11 @@ impl Expr {
         Self { ids: Some(IdRange { min: min.node.clone(), max: max.node.clone() }), ..self }
     }
 
+    /// Declares the same range of ids as `other` does, if any.
+    pub(crate) fn with_ids_of(self, other: &Self) -> Self {
+        Self { ids: other.ids.clone(), ..self }
+    }
+
     /// The same value, declaring no range of ids.
     pub fn without_ids(self) -> Self {
         Self { ids: None, ..self }

@@ -6,6 +6,7 @@
 
 mod analyzer;
 mod expr;
+mod grain;
 mod literal;
 mod node;
 mod operator;
@@ -15,8 +16,10 @@ mod walk;
 
 pub use analyzer::{Accumulator, Analyzer, AnyAccumulator, Merging};
 pub use expr::{Expr, IdRange, Sparse};
+pub(crate) use grain::Grain;
 pub use node::{Analysis, Level, Node, NodeId, NodeKind};
 pub use operator::{Kernel, Operator, any_nullable, kernel, operands};
 pub use origin::Origin;
 pub use property::Property;
 pub use walk::{input_fields, inputs_first, substitute};
+pub(crate) use walk::{inputs_first_within, rebuild_within};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Analyzer, Operator, Origin};
+use super::{Analyzer, Grain, Operator, Origin};
 use crate::{DType, Dim, Field, Result, Tensor, Type, bail, error};
 
 /// A hash of a node's primitive, parameters and inputs. Equal ids mean equal values.
@@ -16,11 +16,20 @@ pub struct NodeId(u128);
 impl NodeId {
     fn of(content: &impl Serialize, data: &[u8], inputs: &[Node]) -> Result<Self> {
         let content = serde_json::to_vec(content);
+        let content = content.map_err(|cause| error!(Graph, "bad parameters: {cause}"))?;
+        Ok(Self::of_bytes(&[&content, data], inputs))
+    }
+
+    /// A hash of `nodes`, in order.
+    pub(crate) fn of_list(nodes: &[Node]) -> Self {
+        Self::of_bytes(&[], nodes)
+    }
+
+    fn of_bytes(parts: &[&[u8]], inputs: &[Node]) -> Self {
         let mut hasher = Xxh3::new();
-        hasher.update(&content.map_err(|cause| error!(Graph, "bad parameters: {cause}"))?);
-        hasher.update(data);
+        parts.iter().for_each(|part| hasher.update(part));
         inputs.iter().for_each(|input| hasher.update(&input.id().0.to_le_bytes()));
-        Ok(Self(hasher.digest128()))
+        Self(hasher.digest128())
     }
 }
 
@@ -36,7 +45,7 @@ impl fmt::Display for NodeId {
 pub enum Level {
     /// The same for every row: a literal, an analyzer's result, or a function of those.
     Constant,
-    /// One for each row.
+    /// One for each row, which may stand for a group.
     Row,
 }
 
@@ -49,6 +58,8 @@ pub struct Analysis {
     pub analyzer: Arc<dyn Analyzer>,
     /// Which of its outputs the node is.
     pub output: usize,
+    /// Whether it runs on each dataset that is transformed, rather than once in the fit.
+    pub is_per_dataset: bool,
 }
 
 /// Where a node's value comes from.
@@ -74,7 +85,9 @@ struct Content {
     inputs: Vec<Node>,
     ty: Type,
     level: Level,
+    grain: Grain,
     depth: usize,
+    needs_dataset: bool,
     origin: Option<Origin>,
 }
 
@@ -98,9 +111,13 @@ impl Node {
 
     /// Checks types and applies `operator`. With only known inputs, it runs at once.
     pub fn apply(operator: Arc<dyn Operator>, inputs: &[Self]) -> Result<Self> {
+        let grain = Grain::of(inputs)?;
         let ty = operator.output_type(inputs)?;
         ty.check_size()?;
-        if let Some(existing) = operator.shortcut(inputs, &ty) {
+        // A value of each group must not turn into a column that could be of any rows.
+        let keeps_groups =
+            |node: &Self| !grain.is_grouped() || node.is_constant() || node.grain() == grain;
+        if let Some(existing) = operator.shortcut(inputs, &ty).filter(keeps_groups) {
             return Ok(existing);
         }
         let level = operator.level(inputs);
@@ -117,10 +134,34 @@ impl Node {
 
     /// Checks types and gives one node for each output of `analyzer`.
     pub fn analyze(analyzer: Arc<dyn Analyzer>, inputs: &[Self]) -> Result<Vec<Self>> {
+        Self::analysis(analyzer, inputs, false)
+    }
+
+    /// One `output` of an `analyzer` that runs on each dataset that is transformed.
+    pub(crate) fn analyze_per_dataset(
+        analyzer: Arc<dyn Analyzer>,
+        inputs: &[Self],
+        output: usize,
+    ) -> Result<Self> {
+        if !analyzer.can_be_saved() {
+            bail!(Graph, "per_dataset cannot take an analyzer in Python, whose code is not saved");
+        }
+        let chosen = Self::analysis(analyzer, inputs, true)?.into_iter().nth(output);
+        chosen.ok_or_else(|| error!(Graph, "the analyzer has no output {output}"))
+    }
+
+    fn analysis(
+        analyzer: Arc<dyn Analyzer>,
+        inputs: &[Self],
+        is_per_dataset: bool,
+    ) -> Result<Vec<Self>> {
+        Grain::of(inputs)?;
         let types = analyzer.output_types(inputs)?;
-        let id = NodeId::of(&("analyze", &analyzer), &[], inputs)?;
+        let role = if is_per_dataset { "per_dataset" } else { "analyze" };
+        let id = NodeId::of(&(role, &analyzer), &[], inputs)?;
         let node = |(output, ty)| {
-            let kind = NodeKind::Analyze(Analysis { id, analyzer: analyzer.clone(), output });
+            let analyzer = analyzer.clone();
+            let kind = NodeKind::Analyze(Analysis { id, analyzer, output, is_per_dataset });
             Self::new(NodeId::of(&(id.0, output), &[], &[])?, kind, inputs, ty, Level::Constant)
         };
         types.into_iter().enumerate().map(node).collect()
@@ -128,10 +169,23 @@ impl Node {
 
     fn new(id: NodeId, kind: NodeKind, inputs: &[Self], ty: Type, level: Level) -> Result<Self> {
         ty.check_size()?;
-        let depth = inputs.iter().map(Self::depth).max().unwrap_or(0)
-            + usize::from(matches!(kind, NodeKind::Analyze(_)));
+        let mut depth = inputs.iter().map(Self::depth).max().unwrap_or(0);
+        let mut grain = if level == Level::Row { Grain::of(inputs)? } else { Grain::Any };
+        let mut needs_dataset = inputs.iter().any(Self::needs_dataset);
+        match &kind {
+            NodeKind::Input(_) => grain = Grain::Rows,
+            NodeKind::Analyze(analysis) => {
+                needs_dataset = analysis.is_per_dataset;
+                depth += usize::from(!analysis.is_per_dataset);
+            }
+            NodeKind::Apply(operator) if let Some(fold) = operator.as_group_fold() => {
+                (grain, needs_dataset) = (fold.grain(inputs).unwrap_or(grain), true);
+            }
+            NodeKind::Apply(_) | NodeKind::Constant(_) => {}
+        }
         let (inputs, origin) = (inputs.to_vec(), Origin::current());
-        Ok(Self(Arc::new(Content { id, kind, inputs, ty, level, depth, origin })))
+        let content = Content { id, kind, inputs, ty, level, grain, depth, needs_dataset, origin };
+        Ok(Self(Arc::new(content)))
     }
 
     /// The hash that names this node.
@@ -177,9 +231,24 @@ impl Node {
         self.0.level == Level::Constant
     }
 
-    /// The number of passes that must end before this can be computed.
+    /// What the column has one value for.
+    pub(crate) fn grain(&self) -> Grain {
+        self.0.grain
+    }
+
+    /// The number of passes of the fit that must end before this can be computed.
     pub fn depth(&self) -> usize {
         self.0.depth
+    }
+
+    /// Whether, even once fitted, this is computed from groups or from a per-dataset value.
+    pub fn needs_dataset(&self) -> bool {
+        self.0.needs_dataset
+    }
+
+    /// Whether this is the output of an analyzer that runs on each dataset.
+    pub(crate) fn is_per_dataset(&self) -> bool {
+        matches!(self.kind(), NodeKind::Analyze(analysis) if analysis.is_per_dataset)
     }
 
     /// The user's line that made this node.
@@ -226,8 +295,8 @@ impl Node {
         let rebuilt = Origin::scope(self.origin().cloned(), || match self.kind() {
             NodeKind::Input(_) | NodeKind::Constant(_) => Ok(self.clone()),
             NodeKind::Apply(operator) => Self::apply(operator.clone(), inputs),
-            NodeKind::Analyze(analysis) => {
-                Ok(Self::analyze(analysis.analyzer.clone(), inputs)?.swap_remove(analysis.output))
+            NodeKind::Analyze(Analysis { analyzer, output, is_per_dataset, .. }) => {
+                Ok(Self::analysis(analyzer.clone(), inputs, *is_per_dataset)?.swap_remove(*output))
             }
         });
         rebuilt.map_err(|error| error.traced_at(self.origin()))

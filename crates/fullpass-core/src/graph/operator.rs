@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 
 use super::{Expr, Level, Node, Property};
+use crate::dataset::GroupFold;
 use crate::numbering::Mark;
 use crate::ops::external::External;
 use crate::{Result, Tensor, Type, bail};
@@ -76,6 +77,11 @@ pub trait Operator: Debug + Send + Sync {
     /// computed from a missing value is marked as missing.
     fn marks_absent_rows(&self) -> bool {
         false
+    }
+
+    /// This operator, if it reduces the rows of each group, and so stands for a scan of the data.
+    fn as_group_fold(&self) -> Option<&GroupFold> {
+        None
     }
 
     /// This operator, if it calls the user's own code.

@@ -9,14 +9,23 @@ use crate::{Field, Result};
 ///
 /// The order is depth-first, so the steps of one feature stay together, and its data in cache.
 pub fn inputs_first<'a>(roots: impl IntoIterator<Item = &'a Node>) -> Vec<&'a Node> {
+    inputs_first_within(roots, |_| true)
+}
+
+/// [`inputs_first`], going on to the inputs only of the nodes that are `within` some region.
+pub(crate) fn inputs_first_within<'a>(
+    roots: impl IntoIterator<Item = &'a Node>,
+    within: impl Fn(&Node) -> bool,
+) -> Vec<&'a Node> {
     let (mut order, mut seen, mut stack) = (Vec::new(), HashSet::default(), Vec::new());
+    let visit = |node: &'a Node| (node, if within(node) { node.inputs() } else { &[] }.iter());
     for root in roots {
         if seen.insert(root.id()) {
-            stack.push((root, root.inputs().iter()));
+            stack.push(visit(root));
         }
         while let Some((node, remaining)) = stack.last_mut() {
             match remaining.find(|input| seen.insert(input.id())) {
-                Some(input) => stack.push((input, input.inputs().iter())),
+                Some(input) => stack.push(visit(input)),
                 None => {
                     order.push(*node);
                     stack.pop();
@@ -54,4 +63,20 @@ pub fn substitute(
         }
     }
     Ok(current(&changed, roots))
+}
+
+/// The new form of `root`, where `rebuild` makes each node from its inputs. Those `within` a region
+/// get their new inputs, and those at its edge their old ones; nothing beyond is visited.
+pub(crate) fn rebuild_within(
+    root: &Node,
+    within: impl Fn(&Node) -> bool,
+    rebuild: impl Fn(&Node, &[Node]) -> Result<Node>,
+) -> Result<Node> {
+    let mut rebuilt: HashMap<NodeId, Node> = HashMap::default();
+    for node in inputs_first_within([root], &within) {
+        let current = |old: &Node| if within(node) { &rebuilt[&old.id()] } else { old }.clone();
+        let inputs: Vec<Node> = node.inputs().iter().map(current).collect();
+        rebuilt.insert(node.id(), rebuild(node, &inputs)?);
+    }
+    Ok(rebuilt[&root.id()].clone())
 }

@@ -8,6 +8,7 @@ mod mask;
 mod rows;
 mod shape;
 mod strings;
+mod take;
 mod values;
 
 use std::ops::Range;

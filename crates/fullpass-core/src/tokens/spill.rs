@@ -28,6 +28,24 @@ impl SpillFile {
         Arc::new(Self { folder, file: Mutex::default(), allowance: allowance.max(1) })
     }
 
+    /// Writes `bytes` at the end, and gives where they start.
+    pub fn append(&self, bytes: &[u8]) -> Result<u64> {
+        self.with_file(|file| {
+            let start = file.seek(SeekFrom::End(0))?;
+            file.write_all(bytes).map(|()| start)
+        })
+    }
+
+    /// Reads back `length` bytes from `start`.
+    pub fn read(&self, start: u64, length: usize) -> Result<Vec<u8>> {
+        let mut bytes = vec![0; length];
+        self.with_file(|file| {
+            file.seek(SeekFrom::Start(start))?;
+            file.read_exact(&mut bytes)
+        })?;
+        Ok(bytes)
+    }
+
     fn with_file<T>(&self, work: impl FnOnce(&mut File) -> io::Result<T>) -> Result<T> {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         let result = match &mut *file {
@@ -49,10 +67,7 @@ pub(super) enum Run {
 impl Run {
     pub fn move_to(&mut self, spill: &Arc<SpillFile>) -> Result<()> {
         if let Self::Held(bytes) = self {
-            let start = spill.with_file(|file| {
-                let start = file.seek(SeekFrom::End(0))?;
-                file.write_all(bytes).map(|()| start)
-            })?;
+            let start = spill.append(bytes)?;
             *self = Self::OnDisk(spill.clone(), start..start + bytes.len() as u64);
         }
         Ok(())
@@ -61,14 +76,7 @@ impl Run {
     pub fn bytes(&self) -> Result<Cow<'_, [u8]>> {
         match self {
             Self::Held(bytes) => Ok(bytes.into()),
-            Self::OnDisk(spill, range) => {
-                let mut bytes = vec![0; self.len()];
-                spill.with_file(|file| {
-                    file.seek(SeekFrom::Start(range.start))?;
-                    file.read_exact(&mut bytes)
-                })?;
-                Ok(bytes.into())
-            }
+            Self::OnDisk(spill, range) => spill.read(range.start, self.len()).map(Cow::Owned),
         }
     }
 

@@ -6,13 +6,13 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use fullpass_core::{Batch, DType, Dim, Field, Result, Tensor, error};
+use fullpass_core::{Batch, Field, Result, error};
 use fullpass_io::{Piece, Pieces};
-use serde::{Deserialize, Serialize};
 
 use super::key::Key;
 use super::pack::PackReader;
 use super::shelf::{Entry, Shelf};
+use crate::packed::{pack, unpack};
 use crate::reading::Rows;
 
 /// The fastest level, which still beats a disk.
@@ -25,53 +25,21 @@ pub struct Columns {
     pub key: Key,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Stored<'a> {
-    rows: usize,
-    /// Each column's bytes as one constant, and the rows whose list is absent.
-    #[serde(borrow)]
-    columns: Vec<(&'a [u8], Vec<usize>)>,
-}
-
 impl Columns {
     pub fn new(fields: Vec<Field>) -> Self {
         Self { key: Key::of(&("columns", &fields)), fields: fields.into() }
     }
 
     pub fn encode(&self, rows: &Rows) -> Result<Vec<u8>> {
-        let encode = |field: &Field| {
-            let (column, mut bytes) = (rows.column(&field.name), Vec::new());
-            column.encode_constant(&field.ty, &mut bytes);
-            (bytes, column.absent.positions().collect::<Vec<_>>())
-        };
-        let encoded: Vec<_> = self.fields.iter().map(encode).collect();
-        let columns = encoded.iter().map(|(bytes, absent)| (&bytes[..], absent.clone())).collect();
-        let stored = postcard::to_stdvec(&Stored { rows: rows.count(), columns });
-        let stored = stored.map_err(|cause| error!(Internal, "{cause}"))?;
+        let columns = self.fields.iter().map(|field| rows.column(&field.name));
+        let stored = pack(&self.fields, rows.count(), columns)?;
         zstd::bulk::compress(&stored, ZSTD_LEVEL).map_err(|cause| error!(Internal, "{cause}"))
     }
 
     fn decode(&self, block: &[u8]) -> Result<Batch> {
         let damaged = || error!(Data, "the cache's copy of these rows is damaged; prune the cache");
         let stored = zstd::decode_all(block).map_err(|_| damaged())?;
-        let Stored { rows, columns } = postcard::from_bytes(&stored).map_err(|_| damaged())?;
-        if columns.len() != self.fields.len() {
-            return Err(damaged());
-        }
-        let decode = |(field, (bytes, absent)): (&Field, (&[u8], Vec<usize>))| {
-            let mut ty = field.ty.with_dims([&[Dim::Fixed(rows)], &field.ty.dims[..]].concat());
-            // What stands in for a null string need not be UTF-8.
-            ty.dtype = if ty.dtype.is_text() { DType::Bytes } else { ty.dtype };
-            let mut column = Tensor::decode_constant(&ty, bytes)?;
-            column.shape.rows = rows;
-            column.shape.axes.remove(0);
-            absent.into_iter().filter(|&row| row < rows).for_each(|row| column.absent.set(row));
-            Ok(column)
-        };
-        Ok(Batch {
-            rows,
-            columns: self.fields.iter().zip(columns).map(decode).collect::<Result<_>>()?,
-        })
+        unpack(&self.fields, &stored).map_err(|_| damaged())
     }
 
     /// The pieces of the shelf's file, from the cache, if they are there. If the file has to be

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use fullpass_core::graph::{NodeId, NodeKind, inputs_first};
-use fullpass_core::plan::PlannedAnalyzer;
+use fullpass_core::plan::{Pass, PlannedAnalyzer};
 use fullpass_core::{Node, Result};
 use fullpass_io::Input;
 use serde::{Deserialize, Serialize};
@@ -29,15 +29,20 @@ impl Key {
     /// The key of each analyzer's state, unless the user's own code has a part in it.
     ///
     /// A node's id covers its primitives and their parameters, the names and types of the raw
-    /// columns, and every constant: fitted values, and the contents of the user's files.
-    pub fn of_states(analyzers: &[PlannedAnalyzer]) -> Vec<Option<Self>> {
+    /// columns, and every constant: fitted values, and the contents of the user's files. The
+    /// filters in front of an analyzer count in the same way.
+    pub fn of_states(Pass { analyzers, filters, .. }: &Pass) -> Vec<Option<Self>> {
         let mut keys: HashMap<NodeId, Option<Self>> = HashMap::new();
-        for node in inputs_first(analyzers.iter().map(PlannedAnalyzer::node)) {
+        for node in inputs_first(analyzers.iter().map(PlannedAnalyzer::node).chain(filters)) {
             let inputs = node.inputs().iter().map(|input| keys[&input.id()]);
             let parts = own_part(node).zip(inputs.collect::<Option<Vec<_>>>());
             keys.insert(node.id(), parts.map(|parts| Self::of(&parts)));
         }
-        analyzers.iter().map(|analyzer| keys[&analyzer.node().id()]).collect()
+        let filtered = |analyzer: &PlannedAnalyzer| {
+            let add = |key, filter: &Node| Some(Self::of(&(key, keys[&filter.id()]?)));
+            filters.iter().try_fold(keys[&analyzer.node().id()]?, add)
+        };
+        analyzers.iter().map(filtered).collect()
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use fullpass_core::graph::Merging;
 use fullpass_core::plan::{Analyzed, Pass};
-use fullpass_core::{Error, ErrorKind, Pipeline, Result, bail, catch_panic};
+use fullpass_core::{Error, ErrorKind, Pipeline, Result, catch_panic};
 use rayon::prelude::*;
 
 use super::columns::Columns;
@@ -15,9 +15,9 @@ use super::scan::{CachedScan, FileStates, Part, Source};
 use super::shelf::Shelf;
 use super::{Cache, CacheUse};
 use crate::Engine;
+use crate::fit::require_rows;
 use crate::merge_tree::{MergeTree, States};
 use crate::reading::{Afterwards, Reading, lock};
-use crate::state::StateBudget;
 
 /// One fit's dealings with the cache.
 pub struct CachedFit<'a> {
@@ -55,12 +55,12 @@ impl<'a> CachedFit<'a> {
         files: Range<usize>,
         afterwards: Afterwards,
     ) -> Result<Vec<Analyzed>> {
-        let Engine { pool, memory_limit, .. } = self.engine;
+        let pool = &self.engine.pool;
         let shelves = self.engine.shelves(&reading.inputs()[files.clone()])?;
         let contradiction = Contradiction::of(reading, &shelves);
         contradiction.iter().try_for_each(Contradiction::recall)?;
 
-        let keys = Key::of_states(&pass.analyzers);
+        let keys = Key::of_states(pass);
         let sources = files.zip(&shelves).map(|(file, shelf)| Source::new(file, shelf, &keys));
         let sources: Vec<Source> = sources.collect();
         let lacking: BTreeSet<&[usize]> =
@@ -69,17 +69,18 @@ impl<'a> CachedFit<'a> {
         let narrowed = narrowed.map(|missing| Ok((missing, pass.only(missing)?)));
         let narrowed: BTreeMap<_, _> = pool.install(|| narrowed.collect::<Result<_>>())?;
 
-        let budget = StateBudget::new(*memory_limit, pool.current_num_threads());
+        let budget = self.engine.state_budget();
         let mut totals = Totals::new(pass);
         // Were a cached file in the same scan as an earlier one that must be read, its states
         // would wait in memory, and so would those of every cached file after it.
         for sources in sources.chunk_by(|a, b| a.missing.is_empty() || !b.missing.is_empty()) {
-            let parts = narrowed.iter().map(|(&missing, pass)| (missing, Part::new(pass, missing)));
+            let parts =
+                narrowed.iter().map(|(&missing, pass)| Ok((missing, Part::new(pass, missing)?)));
             let every: Vec<usize> = (0..keys.len()).collect();
             let scan = CachedScan {
                 fit: self,
-                whole: Part::new(pass, &every),
-                parts: parts.collect(),
+                whole: Part::new(pass, &every)?,
+                parts: parts.collect::<Result<_>>()?,
                 keys: &keys,
                 sources,
                 reading,
@@ -93,6 +94,13 @@ impl<'a> CachedFit<'a> {
             scanned.inspect_err(|error| contradiction.iter().for_each(|of| of.remember(error)))?;
         }
         catch_panic(|| pool.install(|| totals.finish()))
+    }
+
+    /// Notes that so many `analyzers` read all of `files`, with no help from the cache.
+    pub fn count_uncached(&self, files: Range<usize>, analyzers: usize) {
+        let mut tally = lock(&self.tally);
+        tally.states_computed += files.len() * analyzers;
+        tally.files_read.extend(files);
     }
 
     /// Ends a fit on so many `files`. Gives what the cache did, and adds to `warnings`.
@@ -136,9 +144,7 @@ impl<'a> Totals<'a> {
     }
 
     fn finish(self) -> Result<Vec<Analyzed>> {
-        if self.rows == 0 {
-            bail!(Data, "there are no rows to fit on");
-        }
+        require_rows(self.rows)?;
         let all: States<'_> =
             self.ordered.finish()?.into_iter().flatten().chain(self.exact).collect();
         all.into_par_iter().map(|state| state.finish()).collect()

@@ -49,12 +49,9 @@ pub struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    pub fn new(pass: &'a Pass, positions: &[usize]) -> Self {
-        Self {
-            analyzers: &pass.analyzers,
-            positions: positions.into(),
-            runner: Runner::new(&pass.program),
-        }
+    pub fn new(pass: &'a Pass, positions: &[usize]) -> Result<Self> {
+        let runner = Runner::filtered(&pass.program, &pass.filters)?;
+        Ok(Self { analyzers: &pass.analyzers, positions: positions.into(), runner })
     }
 
     fn positions_of(&self, merging: Merging) -> impl Iterator<Item = usize> {
@@ -142,7 +139,7 @@ impl<'a> CachedScan<'a, '_> {
     }
 
     fn pieces(&self, source: &Source, part: &Part<'_>) -> Result<(Origin, Pieces<Rows>)> {
-        let (later, needed) = (&self.fit.later, part.runner.program.inputs());
+        let (later, needed) = (&self.fit.later, part.runner.inputs());
         let (tally, file) = (self.fit.tally.clone(), source.file);
         let on_read = Box::new(move || lock(&tally).files_read.extend([file]));
         let mut keeps_columns = false;
@@ -196,7 +193,7 @@ impl<'a> Scan for CachedScan<'a, '_> {
     type Done = FileStates<'a>;
 
     fn constants(&self) -> usize {
-        self.whole.runner.program.memory()
+        self.whole.runner.constants()
     }
 
     fn open(&self, file: usize) -> Result<Pieces<(usize, Rows)>> {

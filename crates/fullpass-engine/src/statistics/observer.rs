@@ -8,6 +8,7 @@ use fullpass_io::{Input, Pieces};
 
 use super::subjects::Subject;
 use super::tally::Tally;
+use crate::filter::Kept;
 use crate::reading::{Afterwards, Reading, Rows};
 use crate::runner::Runner;
 use crate::scan::Processed;
@@ -18,7 +19,7 @@ pub struct Observer<'a> {
     pub(super) raw: &'a [Subject],
     pub(super) outputs: Option<(&'a [Subject], UnknownTokens)>,
     /// The columns that the scan's program reads.
-    pub(super) inputs: &'a [Field],
+    pub(super) inputs: Arc<[Field]>,
     pub(super) is_guess: bool,
 }
 
@@ -35,7 +36,7 @@ impl Observer<'_> {
             reading.open(0, fields, Afterwards::Done)
         };
         if self.raw.is_empty() {
-            return open(self.inputs);
+            return open(&self.inputs);
         }
         let mut fields: Vec<Field> = self.raw.iter().map(|raw| self.as_read(&raw.field)).collect();
         match open(&fields) {
@@ -59,17 +60,17 @@ impl Observer<'_> {
         Field::new(&field.name, field.ty.with_nullable(is_optional))
     }
 
-    /// Like [`Runner::run`], for `rows` that [`open`](Self::open) gave. It adds them to `tally`.
+    /// Like [`Runner::run_kept`], for `rows` that [`open`](Self::open) gave. It adds them to `tally`.
     pub fn run<T>(
         &self,
         runner: &Runner<'_>,
         rows: &Rows,
         tally: &mut Tally,
-        take: impl FnOnce(&[&Tensor]) -> Result<T>,
+        take: impl FnOnce(&Kept, &[&Tensor]) -> Result<T>,
     ) -> Result<Processed<T>> {
         let declared = self.as_declared(rows)?;
-        let mut processed = runner.run(&declared, |outputs| {
-            let taken = take(outputs)?;
+        let mut processed = runner.run_kept(&declared, |kept, outputs| {
+            let taken = take(kept, outputs)?;
             let raw = self.raw.iter().map(|raw| match rows.find(&raw.field.name) {
                 Some(column) => raw.start().with(column, [0; 2]),
                 None => {
@@ -80,7 +81,8 @@ impl Observer<'_> {
             });
             let mut columns = raw.collect::<Result<Vec<_>>>()?;
             if let Some((subjects, unknown)) = &self.outputs {
-                let unknown = unknown.count(rows.count(), |name| declared.column(name), outputs)?;
+                let unknown =
+                    unknown.count(kept.rows.count(), |name| kept.rows.column(name), outputs)?;
                 for ((subject, output), unknown) in subjects.iter().zip(outputs).zip(unknown) {
                     columns.push(subject.start().with(output, unknown)?);
                 }
@@ -114,6 +116,6 @@ impl Observer<'_> {
             Ok(column)
         });
         let batch = Batch { rows: rows.count(), columns: columns.collect::<Result<_>>()? };
-        Ok(Rows::new(batch, self.inputs.into()))
+        Ok(Rows::new(batch, self.inputs.clone()))
     }
 }

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use fullpass_core::{Program, Result};
+use fullpass_core::{FittedTransform, Program, Result};
 use fullpass_io::{Input, Pieces};
 
+use super::subjects::Subject;
 use super::{Observer, Subjects, Tally};
 use crate::Engine;
 use crate::reading::Rows;
 use crate::runner::Runner;
 use crate::scan::{Processed, Scan};
+use crate::source::Source;
 use crate::write::Shards;
 
 impl Engine {
@@ -20,21 +22,36 @@ impl Engine {
         shards: &Shards<'_>,
         stats: &Subjects,
     ) -> Result<Tally> {
-        let (transform, inputs) =
-            (shards.transform, &shards.reading.inputs()[shards.files.clone()]);
-        self.observe(stage, inputs, transform.program(), &stats.observer(transform)?)
+        let runner = Runner::of(shards.transform)?;
+        self.observe(stage, shards.source.inputs(), runner, &stats.observer(shards)?)
     }
 
-    /// Runs `program` over `inputs`, only for `observer` to see.
+    /// Puts the statistics of the raw rows of `source` before those of the `outputs` of
+    /// `transform`, where one scan could not see both.
+    pub(crate) fn describe_raw(
+        &self,
+        stage: &str,
+        transform: &FittedTransform,
+        source: &Source<'_>,
+        stats: &Subjects,
+        outputs: Tally,
+    ) -> Result<Tally> {
+        let (nothing, observer) = (Program::compile(&[])?, stats.raw_observer(transform));
+        let raw = self.observe(stage, source.inputs(), Runner::new(&nothing), &observer)?;
+        let mut columns = raw.or_start(stats.raw.iter().map(Subject::start));
+        columns.extend(outputs.or_start(stats.outputs.iter().map(Subject::start)));
+        Ok(Tally(columns))
+    }
+
+    /// Runs `runner` over `inputs`, only for `observer` to see.
     fn observe(
         &self,
         stage: &str,
         inputs: &[Arc<dyn Input>],
-        program: &Program,
+        runner: Runner<'_>,
         observer: &Observer<'_>,
     ) -> Result<Tally> {
-        let (scan, mut all) =
-            (ObserveScan { inputs, runner: Runner::new(program), observer }, Tally::default());
+        let (scan, mut all) = (ObserveScan { inputs, runner, observer }, Tally::default());
         self.scan(stage, inputs, &scan, |file| self.add_tally(&mut all, file))?;
         Ok(all)
     }
@@ -59,7 +76,7 @@ impl Scan for ObserveScan<'_> {
     type Done = Tally;
 
     fn constants(&self) -> usize {
-        self.runner.program.memory() + self.observer.memory()
+        self.runner.constants() + self.observer.memory()
     }
 
     fn open(&self, file: usize) -> Result<Pieces<Rows>> {
@@ -69,7 +86,7 @@ impl Scan for ObserveScan<'_> {
     fn process(&self, rows: Rows) -> Result<Processed<Tally>> {
         let mut item = Tally::default();
         let Processed { rows, memory, .. } =
-            self.observer.run(&self.runner, &rows, &mut item, |_| Ok(()))?;
+            self.observer.run(&self.runner, &rows, &mut item, |_, _| Ok(()))?;
         Ok(Processed { item, rows, memory })
     }
 

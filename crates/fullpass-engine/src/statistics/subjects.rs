@@ -8,6 +8,7 @@ use fullpass_io::Schema;
 
 use super::observer::Observer;
 use super::tally::ColumnTally;
+use crate::write::Shards;
 use crate::{Dataset, Destination, Engine, Inputs};
 
 pub struct Subjects {
@@ -51,15 +52,17 @@ impl Subjects {
         Ok(Self { raw: raw.collect(), outputs: outputs.collect(), is_guess })
     }
 
-    /// For a scan that runs `transform` on the raw rows.
-    pub fn observer<'a>(&'a self, transform: &'a FittedTransform) -> Result<Observer<'a>> {
+    /// For the scan that computes `shards`. It sees the raw columns only if it reads the raw rows.
+    pub fn observer(&self, Shards { transform, source, .. }: &Shards<'_>) -> Result<Observer<'_>> {
         let outputs = Some((&self.outputs[..], UnknownTokens::of(transform)?));
-        Ok(Observer {
-            raw: &self.raw,
-            outputs,
-            inputs: transform.inputs(),
-            is_guess: self.is_guess,
-        })
+        let raw = if source.is_raw() { &self.raw[..] } else { &[] };
+        Ok(Observer { raw, outputs, ..self.raw_observer(transform) })
+    }
+
+    /// For a scan that only reads the raw rows of `transform`.
+    pub(super) fn raw_observer(&self, transform: &FittedTransform) -> Observer<'_> {
+        let inputs = transform.dataset_inputs().into();
+        Observer { raw: &self.raw, outputs: None, inputs, is_guess: self.is_guess }
     }
 
     pub(super) fn all(&self) -> impl Iterator<Item = &Subject> {

@@ -69,6 +69,10 @@ impl Analyzer for Combine {
     fn is_cacheable(&self) -> bool {
         self.declared.is_cacheable
     }
+
+    fn can_be_saved(&self) -> bool {
+        false
+    }
 }
 
 impl Declared {

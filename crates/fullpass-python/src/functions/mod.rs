@@ -5,6 +5,7 @@
 
 mod arguments;
 mod combine;
+mod dataset;
 mod external;
 mod features;
 mod math;
@@ -29,6 +30,7 @@ type Family = fn(&str, &mut Arguments<'_>) -> Result<Option<Returned>>;
 
 const FAMILIES: &[Family] = &[
     combine::call,
+    dataset::call,
     external::call,
     features::call,
     math::call,

@@ -144,7 +144,7 @@ impl Solver<'_> {
         replace: impl Fn(&Node) -> bool,
         value: &Expr,
     ) -> Result<Expr> {
-        if root.depth() > 0 {
+        if root.needs_dataset() {
             bail!(Usage, "a value that is never saved cannot help to undo another");
         }
         let lacking =

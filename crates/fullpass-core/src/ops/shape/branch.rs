@@ -2,7 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::graph::{Node, NodeId, NodeKind, inputs_first};
+use crate::dataset::GroupFold;
+use crate::graph::{Node, NodeId, NodeKind, inputs_first, inputs_first_within};
 use crate::ops::elementwise::promote;
 use crate::ops::math::{cast, choose, fill_missing, logical_not};
 use crate::ops::shape::{as_list, expand_dims, gather, stack};
@@ -55,9 +56,11 @@ fn only_where(condition: &Expr, x: &Expr) -> Result<Expr> {
     let always_run: HashSet<NodeId> =
         inputs_first([condition.node()]).into_iter().map(Node::id).collect();
     let mut guarded: HashMap<NodeId, Node> = HashMap::default();
-    for node in inputs_first([x.node()]) {
+    // What is reduced over many rows must see all of them.
+    let is_of_one_row = |node: &Node| !node.is_constant() && GroupFold::of(node).is_none();
+    for node in inputs_first_within([x.node()], is_of_one_row) {
         let NodeKind::Apply(operator) = node.kind() else { continue };
-        if node.is_constant() || always_run.contains(&node.id()) {
+        if !is_of_one_row(node) || always_run.contains(&node.id()) {
             continue;
         }
         let rebuilt = Origin::scope(node.origin().cloned(), || {

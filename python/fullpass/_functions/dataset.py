@@ -1,0 +1,107 @@
+"""What belongs to the dataset at hand and is never saved: groups, its own values, and filters."""
+
+from __future__ import annotations
+
+from fullpass._column import Column, Operand, column
+from fullpass._trace import call_many, current_trace
+
+
+def per_dataset(value: Operand) -> Column:
+    """An analyzer's result, found anew in each split or `transform` call and never saved.
+
+    What the analyzer reads stays as it was fitted, such as the scaling of a column that it sums.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     return {"share": inputs["x"] / fp.per_dataset(fp.sum(inputs["x"]))}
+        >>> fp.analyze(preprocessing_fn, [{"x": 100}]).transform([{"x": 1}, {"x": 3}])
+        [{'share': 0.25}, {'share': 0.75}]
+    """
+    return column("per_dataset", value)
+
+
+def filter(condition: Operand) -> None:
+    """Drops the rows where `condition` is false or null, from the fit and from every dataset.
+
+    It applies to the whole function, wherever it is called. A row that is served alone, as by
+    `transform_row`, is never dropped. A condition on groups drops all the rows of a group.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     fp.filter(inputs["fare"] > 0)
+        ...     return {"fare": fp.scale_to_0_1(inputs["fare"])}
+        >>> fitted, rows = fp.fit_transform(preprocessing_fn, [{"fare": f} for f in (4, -4, 12)])
+        >>> rows, fitted.transform_row({"fare": -4})
+        ([{'fare': 0.0}, {'fare': 1.0}], {'fare': -1.0})
+    """
+    current_trace().pipeline.filter(condition)
+
+
+def group_by(*keys: Operand) -> Groups:
+    """The rows that agree in all of `keys`, in each split or `transform` call.
+
+    Outputs that are computed from the groups have one row for each, in order of first appearance.
+    A key is one value of any dtype, and a null is a key like any other.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     shop = fp.group_by(inputs["shop"])
+        ...     return {"shop": shop.keys[0], "sales": shop.sum(inputs["x"])}
+        >>> rows = [{"shop": "b", "x": 1}, {"shop": "a", "x": 2}, {"shop": "b", "x": 3}]
+        >>> fp.fit_transform(preprocessing_fn, rows)[1]
+        [{'shop': 'b', 'sales': 4}, {'shop': 'a', 'sales': 2}]
+    """
+    return Groups(keys)
+
+
+class Groups:
+    """What `group_by` gives.
+
+    `count`, `sum`, `mean`, `min` and `max` skip nulls, and take each position of a vector on its
+    own. A NaN makes their result NaN.
+
+    Attributes:
+        keys: The keys of each group, in the order in which they were given.
+    """
+
+    def __init__(self, keys: tuple[Operand, ...]) -> None:
+        self._of_rows = keys
+        self.keys = tuple(Column(key) for key in call_many("group_keys", keys))
+
+    def count(self, x: Operand = None) -> Column:
+        """The number of rows, or of those in which `x` is not null."""
+        return column("group_count", self._of_rows) if x is None else self._call("count", x)
+
+    def sum(self, x: Operand) -> Column:
+        """The total, or 0. Integers give an exact `int64`; floats are added in `float64`."""
+        return self._call("sum", x)
+
+    def mean(self, x: Operand) -> Column:
+        """The mean, or null. It is `float32` only if `x` is."""
+        return self._call("mean", x)
+
+    def min(self, x: Operand) -> Column:
+        """The smallest value of any dtype, or null."""
+        return self._call("min", x)
+
+    def max(self, x: Operand) -> Column:
+        """The largest value of any dtype, or null."""
+        return self._call("max", x)
+
+    def first(self, x: Operand) -> Column:
+        """The value in the group's first row, even if it is null."""
+        return self._call("first", x)
+
+    def collect(self, x: Operand) -> Column:
+        """A list of the value in each row, nulls included, in the order of the data."""
+        return self._call("collect", x)
+
+    def broadcast(self, x: Operand) -> Column:
+        """For each row, the value that `x` has for the row's group."""
+        return self._call("broadcast", x)
+
+    def _call(self, method: str, x: Operand) -> Column:
+        return column("of_groups", self._of_rows, method, x)
