@@ -254,7 +254,7 @@ def test_each_split_has_its_own_groups_and_the_fit_sees_them_all(tmp_path):
 def test_what_works_row_by_row_refuses_groups_and_says_why(tmp_path):
     fitted = fp.analyze(invoices, LINES)
     reason = r"'customer' needs a whole dataset, since it has one row for each group, so "
-    with pytest.raises(fp.UsageError, match=reason + r"transform_row(?s:.*)test_groups.py:\d+"):
+    with pytest.raises(fp.UsageError, match=reason + r"a single row(?s:.*)test_groups.py:\d+"):
         fitted.transform_row(LINES[0])
     with pytest.raises(fp.UsageError, match="--passthrough cannot give 'kind'"):
         fp.run(invoices, analyze=LINES, output=tmp_path / "out", passthrough=["kind"])

@@ -52,6 +52,7 @@ type Step = (&'static str, String, Vec<usize>, PyExpr, Option<String>);
 pub fn graph(py: Python<'_>, fitted: &PyFitted) -> PyResult<(Vec<Step>, Vec<(String, usize)>)> {
     let transform = &fitted.transform;
     detached(py, || {
+        transform.require_row_wise("an export")?;
         let order = inputs_first(transform.output_nodes());
         let positions: HashMap<_, usize> = order.iter().map(|node| node.id()).zip(0..).collect();
         let position = |node: &Node| positions[&node.id()];
