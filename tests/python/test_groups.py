@@ -188,10 +188,8 @@ def test_a_broadcast_keeps_what_was_fitted_over_groups():
     assert [row["z"] for row in fp.fit_transform(preprocessing_fn, LINES)[1]] == [1, 1, 1, -1, -1]
 
 
-@pytest.mark.parametrize(
-    ("function", "limit"), [(every_reduction, "3MB"), (every_broadcast, "3MB")]
-)
-def test_spilling_changes_no_byte(shards, tmp_path, monkeypatch, function, limit):
+@pytest.mark.parametrize("function", [every_reduction, every_broadcast])
+def test_spilling_changes_no_byte(shards, tmp_path, monkeypatch, function):
     def run(name, **resources):
         fp.run(function, analyze=shards, output=tmp_path / name, **resources)
         return contents(tmp_path / name)
@@ -199,10 +197,10 @@ def test_spilling_changes_no_byte(shards, tmp_path, monkeypatch, function, limit
     expected = run("free")
     monkeypatch.setenv("TMPDIR", str(tmp_path / "spill"))
     with pytest.raises(fp.FileError, match="while spilling"):
-        run("nowhere", memory_limit=limit)
+        run("nowhere", memory_limit="3MB")
     (tmp_path / "spill").mkdir()
     for threads in [1, 3]:
-        assert run(f"limited-{threads}", memory_limit=limit, threads=threads) == expected
+        assert run(f"limited-{threads}", memory_limit="3MB", threads=threads) == expected
     assert not list((tmp_path / "spill").iterdir())
 
 
@@ -249,6 +247,17 @@ def test_each_split_has_its_own_groups_and_the_fit_sees_them_all(tmp_path):
     assert "a: 1 row, b: 1 row, other: 2 rows" in str(report)
     assert "reused 2 of 4 states, and read 2 of 2 files" in str(report)
     assert contents(tmp_path / "out") == contents(tmp_path / "again")
+
+
+def test_a_late_value_widens_the_type_of_a_key(tmp_path):
+    (tmp_path / "data.csv").write_text("k\n" + "7\n" * 600_000 + "07\n")
+
+    def preprocessing_fn(inputs):
+        groups = fp.group_by(inputs["k"])
+        return {"k": groups.keys[0], "rows": groups.count()}
+
+    fp.run(preprocessing_fn, analyze=tmp_path / "data.csv", output=tmp_path / "out")
+    assert written(tmp_path / "out") == [{"k": "7", "rows": 600_000}, {"k": "07", "rows": 1}]
 
 
 def test_what_works_row_by_row_refuses_groups_and_says_why(tmp_path):

@@ -29,7 +29,6 @@ def test_the_analyzer_is_saved_in_place_of_its_value(tmp_path):
         {"share": 0.25, "of_fit": 0.1},
         {"share": 0.75, "of_fit": 0.3},
     ]
-    assert fitted.transform([]) == []
     assert "each dataset has its own\n  sum(x) at test_per_dataset.py" in str(fitted.explain())
     with pytest.raises(fp.UsageError, match=r"'share' .* uses a per_dataset value"):
         fitted.transform_row({"x": 1})
@@ -68,6 +67,11 @@ def test_a_vocabulary_of_each_dataset_leaves_no_token_behind(tmp_path):
     fp.analyze(preprocessing_fn, rows("secret")).save(tmp_path / "graph")
     assert not any(b"secret" in path.read_bytes() for path in tmp_path.glob("graph/fullpass.*"))
     assert column(fp.load(tmp_path / "graph").transform(rows("p", "q", "q")), "rank") == [1, 0, 0]
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_empty_dataset_gives_no_rows():
+    assert fp.analyze(shares, rows(1.5)).transform([]) == []
 
 
 def test_a_warning_about_the_dataset_reaches_the_user():

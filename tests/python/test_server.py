@@ -380,3 +380,17 @@ def test_a_python_function_is_served_within_the_time_limit(tmp_path):
         assert server.ask("/healthz")[0] == 200
         server.process.terminate()
         assert server.process.wait(60) == 0
+
+
+def test_a_filter_drops_no_served_row(tmp_path):
+    def filtered(inputs):
+        fp.filter(inputs["label"] > 0)
+        return {"id": inputs["id"]}
+
+    fp.analyze(filtered, TRAIN).save(tmp_path / "graph")
+    with serving(tmp_path / "graph") as server:
+        assert server.transform([{"id": 1, "label": 0}, {"id": 2}]) == [{"id": 1}, {"id": 2}]
+        _, answer = server.ask(
+            "/v1/transform", stream_of(pa.table({"id": [1], "label": [0]})), ARROW
+        )
+        assert pa.ipc.open_stream(answer).read_all().to_pylist() == [{"id": 1}]

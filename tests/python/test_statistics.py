@@ -253,3 +253,20 @@ def test_buckets_among_the_ids_of_a_refit_are_out_of_vocabulary():
     fitted = fp.run(ids, **splits, previous="first", output="out", stats=True).transform
     assert custom(read("post")["eval"][1]["id"])["out_of_vocabulary_rate"] == 0.5
     assert fitted.inverse("id", [0, 1, 2]) == ["a", None, "b"]
+
+
+@pytest.mark.parametrize("materialize", [True, False])
+@pytest.mark.parametrize(("is_grouped", "written"), [(False, [1, 2, 6]), (True, [3, 6])])
+def test_raw_statistics_are_of_all_rows_whatever_is_dropped_or_grouped(
+    materialize, is_grouped, written
+):
+    def preprocessing_fn(inputs):
+        fp.filter(inputs["x"] > 0)
+        ids = fp.compute_and_apply_vocabulary(inputs["k"])
+        return {"y": fp.group_by(ids).sum(inputs["x"]) if is_grouped else inputs["x"] + 0 * ids}
+
+    table = pa.table({"k": ["a", "c", "a", "b"], "x": [1, -5, 2, 6]})
+    fp.run(preprocessing_fn, analyze=table, output="out", stats=True, materialize=materialize)
+    (raw_rows, raw), (rows, outputs) = (read(side)["All Examples"] for side in ["pre", "post"])
+    assert (raw_rows, raw["x"].num_stats.mean) == (4, 1)
+    assert (rows, outputs["y"].num_stats.mean) == (len(written), np.mean(written))

@@ -55,10 +55,13 @@ impl Engine {
         while let Some(step) = query.next_step()? {
             match step {
                 Step::Analyze(analyses) => {
-                    let (_, results) =
+                    let (rows, results) =
                         self.analyze_datasets(stage, &analyses, std::slice::from_ref(&source))?;
-                    let mut warnings = results.iter().filter_map(|result| result.warning.as_ref());
-                    warnings.try_for_each(|warning| self.monitor.warn(warning))?;
+                    let warnings = results.iter().filter_map(|result| result.warning.as_ref());
+                    // With no rows, no output shows the value.
+                    warnings
+                        .filter(|_| rows > 0)
+                        .try_for_each(|warning| self.monitor.warn(warning))?;
                     query.put_values(&results)?;
                 }
                 Step::RollUp(rollup) => {

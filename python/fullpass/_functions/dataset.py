@@ -61,7 +61,7 @@ class Groups:
     """What `group_by` gives.
 
     `count`, `sum`, `mean`, `min` and `max` skip nulls, and take each position of a vector on its
-    own. A NaN makes their result NaN.
+    own. NaN is a value, so one makes a sum, mean, minimum or maximum NaN.
 
     Attributes:
         keys: The keys of each group, in the order in which they were given.

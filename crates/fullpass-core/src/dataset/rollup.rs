@@ -1,10 +1,9 @@
 //! All the folds over one grouping, computed together.
 
-use std::slice;
-
 use foldhash::HashSet;
 
 use super::membership::joint_keys;
+use super::reduction::Reduction;
 use super::{GroupFold, Membership, Query};
 use crate::explain::row_inputs;
 use crate::program::blame;
@@ -38,8 +37,10 @@ impl Rollup {
         let reduced = folds.iter().map(|node| &node.inputs()[0]);
         let columns = reduced.chain(GroupFold::keys(folds[0].inputs())).cloned().collect();
         let field = |node: &Node| {
-            let sources = names(slice::from_ref(&node.inputs()[0]));
-            let mut name = format!("{}({sources})", fold(node).reduction.name());
+            let mut name = match (fold(node).reduction, names(&node.inputs()[..1])) {
+                (Reduction::Sum, sources) if sources.is_empty() => "count()".to_owned(),
+                (reduction, sources) => format!("{}({sources})", reduction.name()),
+            };
             while !taken.insert(name.clone()) {
                 name.push('+');
             }

@@ -95,6 +95,19 @@ mod tests {
     }
 
     #[test]
+    fn a_group_keeps_the_rows_that_take_the_other_branch() -> Result<()> {
+        let mut table = Table::default();
+        let (takes, key) = (table.column("bool", json!([])), table.column("int64", json!([])));
+        let groups = crate::dataset::group_by(&[&key])?;
+        let size = groups.broadcast(&groups.count()?)?;
+        let result = branch(&takes, &modulo(&key, &size)?, &key)?;
+        let folds =
+            inputs_first([result.node()]).into_iter().filter(|n| GroupFold::of(n).is_some());
+        assert_eq!(folds.map(Node::id).collect::<Vec<_>>(), [size.id()]);
+        Ok(())
+    }
+
+    #[test]
     fn takes_whole_lists_of_any_length() {
         let mut table = Table::default();
         let keeps = table.column("bool", json!([true, false, true]));
