@@ -103,7 +103,13 @@ impl FloatFunction {
             Self::Cosh => (libm::coshf, libm::cosh),
             Self::Tanh => (libm::tanhf, libm::tanh),
             Self::Asinh => (libm::asinhf, libm::asinh),
-            Self::Acosh => (libm::acoshf, libm::acosh),
+            // Far below zero, rounding makes `libm` give a number.
+            Self::Acosh => (
+                |x| if x < 1.0 { f32::NAN } else { libm::acoshf(x) },
+                |x| {
+                    if x < 1.0 { f64::NAN } else { libm::acosh(x) }
+                },
+            ),
             Self::Atanh => (libm::atanhf, libm::atanh),
             Self::Sigmoid => (|x| sigmoid(x.into()) as f32, sigmoid),
             Self::Softplus => (|x| softplus(x.into()) as f32, softplus),
