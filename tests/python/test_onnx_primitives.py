@@ -32,7 +32,7 @@ TEXTS = [
 ]
 LISTS = [[3, 1, 2, 5, 1], [7], [], [4, None, 4], [2**62 + 1, 2, 4], [2**62, 2**62]]
 MASKED = [[2.5, None, -1.0], [None] * 3, [1.0, 1.0, -INF], [INF, -INF, 0.1], [1e16, 1.0, -1e16]]
-UNMASKED = [[2.5, NAN, -1.0], [NAN] * 3, [-INF, NAN, -INF], [0.1, 0.2, 0.3], [1.0, 3.0, 3.0]]
+UNMASKED = [[2.5, NAN, -1.0], [NAN] * 3, [-INF, NAN, -INF], [0.1, 0.2, 0.3], [-0.0, 3.0, 3.0]]
 CUBES = np.random.default_rng(0).integers(-4, 5, (4, 2, 3, 4)).tolist()
 TIMES = [
     datetime(year, month, day, tzinfo=timezone.utc) + timedelta(microseconds=shift)
@@ -94,9 +94,9 @@ def wrapping(a, b):
 
 
 def transcendentals(x):
-    names = "exp expm1 log log1p log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh"
+    names = "exp expm1 log log1p log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh acosh"
     names += " atanh sigmoid softplus erf erfc"
-    others = [fp.acosh(abs(x)), tf.math.erfinv(x), tf.math.erfcinv(x)]
+    others = [tf.math.erfinv(x), tf.math.erfcinv(x)]
     return [*(getattr(fp, name)(x) for name in names.split()), *others]
 
 
@@ -274,7 +274,7 @@ EXPORTED = {
             lambda x, count=count: fp.apply_buckets(x, [2**62 + n // 2 for n in range(count)]),
             x=("int64", [0, *range(2**62 - 1, 2**62 + 52)]),
         )
-        for count in (1, 32, 33, 100)
+        for count in (1, 32, 33, 63, 64, 100)
     },
     "searching": case(
         lambda x: [
@@ -319,6 +319,9 @@ EXPORTED = {
         x=("int64[*]?", LISTS),
         n=("int64?", [0, 2, -2, 3, None]),
     ),
+    "positions in no list": case(
+        lambda x, n: x[:, n], x=("int64[*, 2]", [[], [[1, 2]]]), n=("int64", [1, 2])
+    ),
     "lists side by side": pair(lambda a, b: a < b, "int64[*]?", LISTS),
     "a list beside a vector": case(lambda x: x % [2, 3], x=("int64[*]?", LISTS)),
     "a list of a given length": case(lambda x: fp.reshape(x, [3, 1]), x=("int64[*]?", LISTS)),
@@ -334,6 +337,7 @@ EXPORTED = {
             a == b,
             fp.join([a, "é", b], "+"),
             fp.cross([a, b]),
+            fp.cross([a, fp.stack([b])[:0]]),
             fp.cross([fp.split(a), fp.split(b, ",", 1)]),
             fp.reduce_join(fp.stack([a, b, a]), " "),
             fp.reduce_join(fp.split(a, ","), "; "),

@@ -30,6 +30,8 @@ def check(model: bytes, fitted: FittedTransform, graph: Graph) -> None:
     options.intra_op_num_threads, options.log_severity_level = 1, _FATAL_ONLY
     try:
         session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        if not probes.rows:
+            return
         results = session.run(None, feeds)
     except Exception as cause:  # Its errors have no base of their own.
         raise ExportError(f"the export was not written: ONNX Runtime says {cause}") from cause

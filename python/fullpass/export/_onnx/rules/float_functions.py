@@ -32,6 +32,17 @@ def _log(x: Tensor) -> Tensor:
     return x.apply("Log")
 
 
+def _sin(x: Tensor) -> Tensor:
+    return x.apply("Sin")
+
+
+def _cos(x: Tensor) -> Tensor:
+    """Older runtimes have no Cos in float64. The quotient keeps the digits near its zeros."""
+    half_sine = _sin(x * 0.5)
+    by_halves = 1 - half_sine * half_sine * 2
+    return where((abs(by_halves) < 0.5) & (abs(x) < 1e300), _sin(x * 2) / (_sin(x) * 2), by_halves)
+
+
 def _expm1(x: Tensor) -> Tensor:
     power = _exp(x)
     # The logarithm measures the rounding of `power`, which the quotient then cancels.
@@ -47,7 +58,7 @@ def _log1p(x: Tensor) -> Tensor:
 def _atan(x: Tensor) -> Tensor:
     """The float32 angle, plus the tangent of what it misses by."""
     rough = x.cast(np.float32).apply("Atan").cast(np.float64)
-    x, sin, cos = clip(x, -1e100, 1e100), rough.apply("Sin"), rough.apply("Cos")
+    x, sin, cos = clip(x, -1e100, 1e100), _sin(rough), _cos(rough)
     return rough + (x * cos - sin) / (cos + x * sin)
 
 
@@ -103,9 +114,9 @@ _FUNCTIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "log1p": _log1p,
     "log2": lambda x: _log(x) / math.log(2),
     "log10": lambda x: _log(x) / math.log(10),
-    "sin": lambda x: x.apply("Sin"),
-    "cos": lambda x: x.apply("Cos"),
-    "tan": lambda x: x.apply("Sin") / x.apply("Cos"),
+    "sin": _sin,
+    "cos": _cos,
+    "tan": lambda x: _sin(x) / _cos(x),
     "asin": lambda x: _atan(x / _sqrt((1 - x) * (x + 1))),
     "acos": lambda x: _atan(_sqrt((1 - x) / (x + 1))) * 2,
     "atan": _atan,

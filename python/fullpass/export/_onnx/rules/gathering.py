@@ -31,7 +31,11 @@ def gather(step: Step, x: Value, indices: Value) -> Value:
         at = where(at < 0, at + size, at)
     is_null = either(indices.nulls, x.absent and each_row(x.absent, indices.rank))
     is_stray = (at < 0) | (at >= size)
-    at = step.check(where(is_stray, 0, at), is_stray, _STRAY, either(is_null, indices.padding))
+    skipped = either(is_null, indices.padding)
+    if x.lengths and None in x.dims[:axis]:
+        # In a row with no lists to pick from, no position is wrong.
+        skipped = either(skipped, each_row(x.lengths.equals(0), indices.rank))
+    at = step.check(where(is_stray, 0, at), is_stray, _STRAY, skipped)
     if x.dims[axis] == 0:
         x = x.with_size(axis, 1)
 

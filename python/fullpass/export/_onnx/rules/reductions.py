@@ -92,7 +92,8 @@ def scan(step: Step, x: Value) -> Value:
         step.refuse("ONNX has no running total but the sum; take the cumsum of logarithms")
     options = step.params["options"]
     order = {name: int(options[name]) for name in ("exclusive", "reverse")}
-    terms = _widened(replacing(x.gaps, 0, x.data))
+    # The engine's totals start from 0, and so are never -0.
+    terms = _widened(replacing(either(x.gaps, x.data.equals(0)), 0, x.data))
     return step.each(_running_sums(step, terms, options["overflow"], **order).cast(x.data.dtype))
 
 

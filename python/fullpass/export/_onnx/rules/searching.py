@@ -64,10 +64,16 @@ def bucket(step: Step, x: Value, _edges: Value) -> Value:
 
 def count_not_above(rising: NDArray[Any], x: Tensor) -> Tensor:
     """How many edges are at or below each element. For NaN, that is all of them."""
-    edges, count = tensor(rising, x.dtype), len(rising)
+    count, bits = len(rising), len(rising).bit_length()
     if 0 < count <= _FEW_EDGES:
-        return count - (x.unsqueeze(-1) < edges).count(-1)
-    return _search(x, edges.take, count, "right")
+        return count - (x.unsqueeze(-1) < rising).count(-1)
+    # The answer is found bit by bit, among edges whose last is repeated up to a power of two.
+    edges = tensor(rising.take(np.arange(-1, 2**bits - 1), mode="clip") if count else 0, x.dtype)
+    found = tensor(0, np.int64).expand(x.shape())
+    for bit in reversed(range(bits)):
+        further = found + 2**bit
+        found = where(x < edges.take(further), found, further)
+    return where(found > count, count, found)
 
 
 @RULES.rule("search_sorted", limits="Strings, and sorted lists of varying length")

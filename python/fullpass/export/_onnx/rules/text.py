@@ -99,6 +99,7 @@ def cross(step: Step, *parts: Value) -> Value:
     if not step.dims:
         return step.each(_joined([part.data for part in parts], separator))
     lists = [x if x.dims else x.moved(lambda part: part.unsqueeze(1), (1,)) for x in parts]
+    lists = [x.with_lengths(0, x.lengths_along(0)) if x.dims == (0,) else x for x in lists]
 
     def on_own_axis(position: int, part: Tensor) -> Tensor:
         return part.unsqueeze(*(axis + 1 for axis in range(len(lists)) if axis != position))
