@@ -80,7 +80,7 @@ def pair(function, kind, values, tolerance=0):
 
 def float_arithmetic(a, b):
     plain = [a + b, a - b, a * b, a / b, a // b, a % b, a**2, 1 / a * b, -a, abs(a), fp.sqrt(a)]
-    rounded = [fp.floor(a), fp.ceil(a), fp.round(a), fp.sign(a), tf.truncatediv(a, b)]
+    rounded = [fp.floor(a), fp.ceil(a), fp.round(a), fp.sign(a), tf.truncatediv(a, b), a + 0]
     tests = [fp.is_nan(a), fp.is_inf(a), fp.is_finite(a), a < b, a >= b, a == b, a != b]
     chosen = [fp.minimum(a, b), fp.maximum(a, b), fp.where(a < 1, b, a), fp.where(b > 0, a, 1)]
     return [*plain, *rounded, *tests, *chosen, fp.cast(a, "bool"), fp.cast(a, "float32")]

@@ -87,10 +87,10 @@ class Step:
 
     def same_lengths(self, *candidates: Tensor | None) -> Tensor | None:
         """The lengths of lists that belong together."""
-        first, *others = dict.fromkeys(x for x in candidates if x is not None) or [None]
-        if first is None:
+        distinct = list(dict.fromkeys(x for x in candidates if x is not None))
+        if not distinct:
             return None
-        differ = either(*(~first.equals(other) for other in others if other is not None))
+        first, differ = distinct[0], either(*(~x.equals(distinct[0]) for x in distinct[1:]))
         problem = "lists that belong together have different lengths"
         return first if differ is None else self.check(first, differ, problem, None)
 

@@ -17,7 +17,8 @@ Operand: TypeAlias = "Tensor | bool | int | float | bytes | Sequence[int] | NDAr
 class Tensor:
     """The result of the operator `kind`, a `constant` with its `array`, or an `input`.
 
-    A plain operand beside a tensor takes its dtype. Text has the dtype `object`.
+    A plain operand beside a tensor takes its dtype. Text has the dtype `object`. A tensor is always
+    true to Python, so `mask and f(mask)` passes on a mask that is `None`.
     """
 
     kind: str

@@ -34,6 +34,9 @@ def arithmetic(step: Step, left: Value, right: Value) -> Value:
 
 
 def _of_floats(step: Step, function: str, a: Tensor, b: Tensor) -> Tensor:
+    if function == "add" and "0.0" in (str(step.constant(0)), str(step.constant(1))):
+        # ONNX Runtime would drop the addition, and so leave -0 as it is.
+        return where((a + b).equals(0), 0, a + b)
     if function in _PLAIN:
         return _PLAIN[function](a, b)
     if function == "power" and step.constant(1) == 2:

@@ -88,30 +88,35 @@ def scatter(step: Step, values: Value, indices: Value, _size: Value, fill: Value
     axis = last if None not in values.dims[:-1] else values.dims.index(None)
     differ = ~values.lengths_along(axis).equals(indices.lengths_along(axis))
     at = step.check(at, differ, "the values and their positions differ in length", None)
+    blank = fill.moved(lambda part: each_row(part, values.rank))
+    return (_added if step.params["if_repeated"] == "add" else _placed)(step, values, at, blank)
 
-    def scattered(start: Tensor, updates: Tensor, reduction: str) -> Tensor:
-        operands = (start.expand(at.shape(0, -1), [size + 1]), at, updates.expand(at.shape()))
-        attributes = {"axis": -1, "reduction": reduction}
-        return Tensor("ScatterElements", start.dtype, operands, attributes).first([size], -1)
 
-    blank = each_row(fill.data, values.rank)
-    blank_nulls = fill.nulls and each_row(fill.nulls, values.rank)
-    if step.params["if_repeated"] == "add":
-        terms = replacing(values.nulls, 0, values.data)
-        totals = scattered(blank, terms, "add")
-        result = Value(totals, step.dims, None, values.lengths if axis < last else None)
-        if totals.dtype == np.int64:
-            estimate = scattered(blank.cast(np.float64), terms.cast(np.float64), "add")
-            fails = overflows(step.dtype, totals, estimate)
-            totals = step.check(totals, fails, "a sum overflows", result.padding)
-        return replace(result, data=totals, nulls=blank_nulls and result.full(blank_nulls))
+def _scattered(step: Step, start: Tensor, at: Tensor, updates: Tensor, reduction: str) -> Tensor:
+    size = step.constant(2)
+    operands = (start.expand(at.shape(0, -1), [size + 1]), at, updates.expand(at.shape()))
+    attributes = {"axis": -1, "reduction": reduction}
+    return Tensor("ScatterElements", start.dtype, operands, attributes).first([size], -1)
 
-    latest = scattered(tensor(-1, np.int64), values.positions(last), "max")
+
+def _added(step: Step, values: Value, at: Tensor, blank: Value) -> Value:
+    terms = replacing(values.nulls, 0, values.data)
+    totals = _scattered(step, blank.data, at, terms, "add")
+    result = Value(totals, step.dims, None, values.lengths if None in step.dims else None)
+    if totals.dtype == np.int64:
+        estimate = _scattered(step, blank.data.cast(np.float64), at, terms.cast(np.float64), "add")
+        fails = overflows(step.dtype, totals, estimate)
+        totals = step.check(totals, fails, "a sum overflows", result.padding)
+    return replace(result, data=totals, nulls=blank.nulls and result.full(blank.nulls))
+
+
+def _placed(step: Step, values: Value, at: Tensor, blank: Value) -> Value:
+    """Each place takes the latest value that is given it."""
+    latest = _scattered(step, tensor(-1, np.int64), at, values.positions(values.rank - 1), "max")
     if step.params["if_repeated"] == "fail":
-        counts = scattered(tensor(0, np.int64), tensor(1, np.int64), "add")
+        counts = _scattered(step, tensor(0, np.int64), at, tensor(1, np.int64), "add")
         latest = step.check(latest, counts > 1, "a position is given more than one value", None)
     placed, is_blank = values.moved(lambda part: part.take_along(latest, -1)), latest < 0
-    nulls = either(
-        placed.nulls and placed.nulls & ~is_blank, blank_nulls and blank_nulls & is_blank
-    )
-    return replace(placed, data=where(is_blank, blank, placed.data), nulls=nulls)
+    of_values = placed.nulls and placed.nulls & ~is_blank
+    nulls = either(of_values, blank.nulls and blank.nulls & is_blank)
+    return replace(placed, data=where(is_blank, blank.data, placed.data), nulls=nulls)

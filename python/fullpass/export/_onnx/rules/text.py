@@ -118,9 +118,7 @@ def regex_full_match(step: Step, x: Value) -> Value:
     return step.each(_matches(x.data, step.params["pattern"]))
 
 
-@RULES.rule(
-    "change_case", limits="Unicode's cases. ASCII's, as `tf.strings.lower` has them, export"
-)
+@RULES.rule("change_case", limits="Unicode's cases, but not ASCII's")
 def change_case(step: Step, x: Value) -> Value:
     if step.params["alphabet"] != "ascii":
         step.refuse(
