@@ -149,7 +149,10 @@ def test_analyzers_keep_every_microsecond():
     assert apply(lambda t: fp.apply_buckets(t, [times[2]]), rows) == [0, 0, 1, 1, None]
     assert apply(fp.scale_to_0_1, rows)[:4] == pytest.approx([0, 1 / 3, 2 / 3, 1])
     assert apply(fp.scale_to_z_score, rows)[:4] == pytest.approx(np.array([-3, -1, 1, 3]) / 5**0.5)
-    assert apply(lambda t: fp.impute(t, "median"), rows)[-1] == times[2]
+    assert apply(fp.scale_robust, rows)[:4] == pytest.approx([-1, -1 / 3, 1 / 3, 1])
+    assert apply(fp.scale_to_quantile, rows)[:4] == pytest.approx([0, 1 / 3, 2 / 3, 1])
+    assert apply(lambda t: fp.winsorize(t, 1 / 3, 1), rows) == [times[1], *times[1:], None]
+    assert apply(lambda t: fp.impute(t, "median"), rows)[-1] == pl.Series(times).median()
     assert apply(lambda t: fp.impute(t, "mean"), rows)[-1].microsecond == 3
     assert apply(lambda t: fp.max(t) - t, rows)[0] == 6e-6
 

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::number::{Number, push_float, push_key};
-use super::operand::check_numbers;
+use super::operand::check_scale;
 use super::quantiles::{add_keys, check_epsilon};
 use super::result_dtype;
 use super::sketch::Sketch;
@@ -22,15 +22,18 @@ pub fn median(x: &Expr) -> Result<Expr> {
 }
 
 /// For each stratum, the value that lies a `share` of the way through its sorted finite elements,
-/// on the line between its two neighbours: a `float32` if they are, else a `float64`.
+/// on the line between its two neighbours: a timestamp or a `float32` if they are, else a `float64`.
 ///
 /// Its rank is off by at most `epsilon` of their number, by default 0.001. Up to `64 / epsilon`
 /// distinct values it is exact. With no values it is 0.
 pub fn quantile_by(strata: &Strata, share: f64, epsilon: Option<f64>) -> Result<Summary<1>> {
-    let Summary { values: [values, ..], keys } =
+    let Summary { values: [values, origins, ..], keys } =
         centred_percentiles(strata, Ranks::Shares(vec![share]), epsilon)?;
-    let value = cast(&squeeze(&values, -1)?, result_dtype(strata.column(), None)?)?;
-    Ok(Summary { values: [value], keys })
+    let values = match strata.column().dtype() {
+        DType::Timestamp => cast(&origins, DType::Timestamp)?,
+        _ => cast(&values, result_dtype(strata.column(), None)?)?,
+    };
+    Ok(Summary { values: [squeeze(&values, -1)?], keys })
 }
 
 /// Which percentiles are wanted.
@@ -107,7 +110,7 @@ impl Statistic for Percentiles {
             }
         }
         check_epsilon(self.epsilon)?;
-        check_numbers("a median or quantile", x)
+        check_scale("a median or quantile", x)
     }
 
     fn outputs(&self, _: DType) -> Vec<Type> {

@@ -12,6 +12,7 @@ use crate::ops::math::{
     multiply, special, subtract, unary,
 };
 use crate::ops::shape::{index, reverse, slice, stack, unstack};
+use crate::ops::time::as_number;
 use crate::{DType, Expr, Result};
 
 /// The least share that a normal score stands for, which bounds the scores at about 5.2.
@@ -84,7 +85,7 @@ fn against_quantiles(strata: &Strata, options: &QuantileScaling) -> Result<(Expr
     let middle = index(&origins, 0, &Expr::literal(options.num_quantiles as i64 / 2)?)?;
     let marks = add(&difference(&origins, &middle)?, &offsets)?;
     let marks = slice(&marks, 0, None, Some(&maximum(&count, &Expr::literal(1)?)?), 1)?;
-    let x = strata.column();
+    let x = &as_number(strata.column())?;
     Ok((
         if x.dtype().is_float() { cast(x, DType::Float64)? } else { difference(x, &middle)? },
         marks,

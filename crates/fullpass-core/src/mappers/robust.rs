@@ -7,6 +7,7 @@ use crate::ops::math::{
     Comparison, add, cast, choose, compare, difference, divide, maximum, minimum, subtract,
 };
 use crate::ops::shape::unstack;
+use crate::ops::time::as_number;
 use crate::{DType, Expr, Result, bail};
 
 /// Within each stratum, `x` less its median, over the distance between two of its quantiles, as a
@@ -24,7 +25,7 @@ pub fn scale_robust_by(
     let ranks = Ranks::Shares(vec![lower, 0.5, upper]);
     let ([_, origins, offsets, _], slots) =
         strata.tables(|strata| centred_percentiles(strata, ranks.clone(), epsilon))?;
-    let (x, headroom) = (strata.column(), Headroom::around(&offsets)?);
+    let (x, headroom) = (&as_number(strata.column())?, Headroom::around(&offsets)?);
     let (origins, offsets) = (unstack(&origins, -1)?, unstack(&headroom.shrink(&offsets)?, -1)?);
 
     let whole_spread = difference(&origins[2], &origins[0])?;
