@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 import fullpass as fp
 
 
@@ -85,6 +87,44 @@ def test_a_change_far_down_a_list_and_in_a_list_of_the_users_own():
         "bucket edges 1 of 21 elements, first at 20: 30 -> 40",
         '2 moved: "a" (0 -> 1), "b" (1 -> 0)',
     ]
+
+
+def own_ids(tokens, **options):
+    return lambda x: fp.apply_vocabulary(x["car"], tokens, **options)
+
+
+@pytest.mark.parametrize(
+    ("output", "old", "new"),
+    [
+        (lambda count: lambda x: fp.hash_strings(x["car"], count), 10, 20),
+        (lambda count: lambda x: fp.cross_hashed([x["car"], x["car"]], count), 10, 20),
+        (lambda edges: lambda x: fp.apply_buckets(x["fare"], edges), [2], [1, 2, 3]),
+        (lambda tokens: lambda x: fp.one_hot(own_ids(tokens)(x)), ["a", "b"], ["b", "a"]),
+        (lambda tokens: own_ids(tokens, num_oov_buckets=1), ["a"], ["a", "b"]),
+    ],
+    ids=["hash", "cross", "buckets", "one-hot", "OOV"],
+)
+def test_ids_that_change_their_meaning_are_breaking(output, old, new):
+    def fit_with(parameter):
+        return fp.analyze(lambda x: {"y": output(parameter)(x)}, [{"fare": 1, "car": "a"}])
+
+    assert fp.diff(fit_with(old), fit_with(new)).is_breaking
+
+
+def test_tables_that_are_fitted_again_are_not_breaking():
+    def function(inputs):
+        fare, car = inputs["fare"], inputs["car"]
+        return {
+            "count": fp.count_encode(car, unseen="null"),
+            "scaled": fp.scale_to_0_1_per_key(fare, car),
+            "rank": fp.scale_to_quantile(fare),
+        }
+
+    old = fp.analyze(function, [{"fare": 1.0, "car": "cab"}, {"fare": 2.0, "car": "van"}])
+    new = fp.analyze(function, [{"fare": float(n), "car": car} for n, car in enumerate("abc")])
+    difference = fp.diff(old, new)
+    assert len({change.subject for change in difference.changes}) == 3
+    assert not difference.is_breaking
 
 
 def test_the_exit_status(tmp_path):

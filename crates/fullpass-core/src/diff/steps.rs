@@ -4,13 +4,14 @@ use foldhash::HashSet;
 use serde_json::Value as Json;
 
 use super::{Difference, changed};
-use crate::graph::{Analysis, NodeKind, Operator};
+use crate::graph::{Analysis, NodeId, NodeKind, Operator, inputs_first, inputs_first_within};
 use crate::{FittedTransform, Node};
 
 impl Difference {
     /// Walks both graphs side by side for as long as they take the same steps.
     pub(super) fn steps(&mut self, subject: &str, roots: [&Node; 2], fits: [&FittedTransform; 2]) {
         let (mut pending, mut seen, mut found) = (vec![roots], HashSet::default(), Vec::new());
+        let positions = table_positions(roots[1]);
         while let Some([old, new]) = pending.pop() {
             if old.id() == new.id() || !seen.insert((old.id(), new.id())) {
                 continue;
@@ -35,21 +36,48 @@ impl Difference {
                     return self.note(subject, description, true);
                 }
             };
+            let gives_ids = new.id() == roots[1].id() || !positions.contains(&new.id());
             for (a, b) in old.inputs().iter().zip(new.inputs()).filter(|(a, b)| a.id() != b.id()) {
                 let is_keys = step.typetag_name() == "lookup" && b.id() == new.inputs()[1].id();
                 if a.value().is_none() || b.value().is_none() {
                     pending.push([a, b]);
                 } else if is_keys && is_learned(a, fits[0]) && is_learned(b, fits[1]) {
                     // It is reported with the vocabularies.
-                } else if is_keys && new.id() == roots[1].id() {
+                } else if is_keys && gives_ids {
                     self.tokens(subject, a, b);
+                    if a.ty().dims != b.ty().dims && has_buckets(step) {
+                        self.note(subject, "OOV buckets moved".into(), true);
+                    }
                 } else if seen.insert((a.id(), b.id())) {
-                    found.push(format!("{} {}", role(step, is_keys), changed(a, b)));
+                    let renumbers = match step.typetag_name() {
+                        "hash_bucket" => true,
+                        "bucket" => gives_ids && a.ty().dims != b.ty().dims,
+                        _ => false,
+                    };
+                    found.push((format!("{} {}", role(step, is_keys), changed(a, b)), renumbers));
                 }
             }
         }
-        found.into_iter().rev().for_each(|description| self.note(subject, description, false));
+        for (description, is_breaking) in found.into_iter().rev() {
+            self.note(subject, description, is_breaking);
+        }
     }
+}
+
+/// The nodes behind `root` that only find a place in a table. A model never sees those as ids.
+fn table_positions(root: &Node) -> HashSet<NodeId> {
+    let is = |node: &Node, names: &[&str]| match node.kind() {
+        NodeKind::Apply(step) => names.contains(&step.typetag_name()),
+        _ => false,
+    };
+    let gathers = inputs_first([root]).into_iter().filter(|node| is(node, &["gather"]));
+    let indices = gathers.map(|gather| &gather.inputs()[1]);
+    let behind = inputs_first_within(indices, |node| !is(node, &["lookup", "bucket"]));
+    behind.into_iter().map(Node::id).collect()
+}
+
+fn has_buckets(lookup: &dyn Operator) -> bool {
+    parameters(lookup).is_some_and(|step| step.pointer("/unknown/buckets").is_some())
 }
 
 fn is_learned(tokens: &Node, fit: &FittedTransform) -> bool {
