@@ -13,7 +13,7 @@ def transform(
 ) -> Any:
     """What `fitted` gives for all of `data` together, as the same kind of data."""
     if isinstance(data, list | tuple):
-        return whole.to_dicts(_native.Data.rows(data), allowed)
+        return whole.to_dicts(data, allowed)
     table = _sources.to_arrow(data, whole.inputs())
     is_frame = _sources.is_instance(data, "pandas", "DataFrame")
     if is_frame and not whole.is_grouped():

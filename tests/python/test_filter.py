@@ -29,6 +29,17 @@ def test_rows_leave_the_fit_and_the_data_but_are_still_served(tmp_path):
     assert "filter 1\n    removed" in str(fp.diff(loaded, loaded.without("ok")))
 
 
+def test_a_misspelt_key_is_refused_as_it_is_in_a_row():
+    def function(inputs):
+        fp.filter(inputs["amount"] > 0)
+        return {"shop": inputs["shop"]}
+
+    fitted = fp.analyze(function, [{"shop": "a", "amount": 1}])
+    assert fitted.transform([{"shop": "a", "amount": 1, "note": ""}]) == [{"shop": "a"}]
+    with pytest.raises(fp.DataError, match=r"record 2, column 'amount'.*'amuont'"):
+        fitted.transform([{"shop": "a", "amount": 1}, {"shop": "a", "amuont": 1}])
+
+
 def test_a_pandas_row_keeps_its_label():
     frame = pd.DataFrame(ROWS, index=list("abcd"))
     assert fp.fit_transform(checked, frame)[1].to_dict() == {"y": {"a": 0.0, "d": 1.0}}

@@ -41,10 +41,10 @@ impl PyData {
     }
 }
 
-type Row = Vec<(Arc<str>, Value<'static>)>;
+pub type Row = Vec<(Arc<str>, Value<'static>)>;
 
 /// Rows of plain values, in which a key that ever holds dicts gives way to their dotted names.
-fn plain_rows(rows: &[Bound<'_, PyAny>]) -> Result<Vec<Row>> {
+pub fn plain_rows(rows: &[Bound<'_, PyAny>]) -> Result<Vec<Row>> {
     let mut nested = foldhash::HashMap::<String, Names>::default();
     for_each_entry(rows, |_, name, value| match holds_dicts(value) {
         true => nested.entry(name.to_owned()).or_default().add(name, value, 0),

@@ -1,12 +1,14 @@
 //! Transforming data in memory as one dataset, whose rows may be dropped or grouped.
 
-use fullpass_core::{DType, Expr, Field, FittedTransform, Pipeline, Result, Type};
-use fullpass_io::decode_batch;
+use fullpass_core::{DType, Expr, Field, FittedTransform, Pipeline, Result, Type, check_absent};
+use fullpass_engine::Dataset;
+use fullpass_io::{RowsInput, decode_batch};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::data::PyData;
+use crate::data::{Row, plain_rows};
 use crate::engine::{Resources, detached};
+use crate::error::raising;
 use crate::fitted::PyFitted;
 use crate::value::to_python;
 
@@ -40,12 +42,15 @@ impl PyWhole {
     fn to_dicts<'py>(
         &self,
         py: Python<'py>,
-        data: &PyData,
+        rows: Vec<Bound<'py, PyAny>>,
         resources: Resources,
     ) -> PyResult<Vec<Bound<'py, PyDict>>> {
         let fields: Vec<Field> = self.0.outputs().iter().map(|out| out.field.clone()).collect();
+        let rows = raising(py, || plain_rows(&rows))?;
         let batches = detached(py, || {
-            let stream = resources.engine()?.stream(&self.0, &data.0);
+            check_spelling(&self.0, &rows)?;
+            let data = Dataset::from_input(RowsInput::new(rows));
+            let stream = resources.engine()?.stream(&self.0, &data);
             stream.map(|batch| decode_batch(&batch?, &fields)).collect::<Result<Vec<_>>>()
         })?;
         let rows = batches.iter().flat_map(|batch| (0..batch.rows).map(move |row| (batch, row)));
@@ -58,4 +63,22 @@ impl PyWhole {
         })
         .collect()
     }
+}
+
+/// Refuses the rows that would be refused alone, for a name that looks meant for an absent input.
+fn check_spelling(transform: &FittedTransform, rows: &[Row]) -> Result<()> {
+    let inputs = transform.dataset_inputs();
+    for (at, row) in rows.iter().enumerate() {
+        let names = || row.iter().map(|(name, _)| &**name);
+        let strangers: Vec<&str> = names().filter(|name| !transform.knows_column(name)).collect();
+        if strangers.is_empty() {
+            continue;
+        }
+        for Field { name, .. } in &inputs {
+            if !names().any(|given| given == name) {
+                check_absent(name, strangers.iter().copied()).map_err(|error| error.at_row(at))?;
+            }
+        }
+    }
+    Ok(())
 }
