@@ -52,7 +52,7 @@ class Combiner:
                 f"{self.name} needs a dtype and a shape for each of its outputs, but has "
                 f"{len(dtypes)} and {len(shapes)}"
             )
-        self.output_count = len(dtypes)
+        self._dtypes, self._first_rank = dtypes, len(shapes[0])
         outputs = [
             {"dtype": dtype, "dims": list(map(_dim, shape)), "nullable": False}
             for dtype, shape in zip(dtypes, shapes, strict=True)
@@ -79,6 +79,17 @@ class Combiner:
         if result is None and method in ("add_input", "merge_accumulators"):
             raise DataError(f"{self.name}.{method} must return the accumulator, not None")
         return result
+
+    def outputs_in(self, extracted: Any) -> list[object]:
+        """A value for each output, from the result of `extract_output`. One may come bare."""
+        is_list = isinstance(extracted, list | tuple) or getattr(extracted, "ndim", 0) > 0
+        if is_list and len(self._dtypes) == 1:
+            is_list = len(extracted) == 1 and _may_be_deeper(extracted, self._first_rank)
+        outputs = list(extracted) if is_list else [extracted]
+        for at, dtype in enumerate(self._dtypes[: len(outputs)]):
+            if dtype.startswith("float"):
+                outputs[at] = _with_floats(outputs[at])
+        return outputs
 
     def tear_down(self) -> None:
         """Undoes `setup`."""
@@ -137,9 +148,7 @@ class State:
         with self._combiner.importable():
             results = self._combiner.call("extract_output", self._accumulator())
         self._combiner.tear_down()
-        is_list = isinstance(results, list | tuple) or getattr(results, "ndim", 0) > 0
-        is_bare = self._combiner.output_count == 1 and not (is_list and len(results) == 1)
-        return list(results) if is_list and not is_bare else [results]
+        return self._combiner.outputs_in(results)
 
     def _accumulator(self) -> object:
         return self._held[0] if self._held else self._combiner.call("create_accumulator")
@@ -157,6 +166,20 @@ def _dim(size: object) -> object:
     if not hasattr(size, "__index__") or size.__index__() < 0:
         raise TraceError(f"a size in output_shapes is 0 or more, or None, not {size!r}")
     return size
+
+
+def _may_be_deeper(value: Any, rank: int) -> bool:
+    """Whether `value` has more than `rank` axes, or is too empty to tell."""
+    if isinstance(value, list | tuple) or getattr(value, "dtype", None) == "O":
+        return rank == 0 or len(value) == 0 or _may_be_deeper(value[0], rank - 1)
+    return getattr(value, "ndim", 0) > rank or getattr(value, "size", 1) == 0
+
+
+def _with_floats(value: object) -> object:
+    """Python's integers as floats, since an exact total may be past `int64`."""
+    if isinstance(value, list | tuple):
+        return list(map(_with_floats, value))
+    return float(value) if isinstance(value, int) else value
 
 
 def _to_numpy(expr: Expr, batch: _Batch) -> Any:

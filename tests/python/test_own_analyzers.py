@@ -61,6 +61,17 @@ def test_a_sum_of_two_outputs_has_the_declared_type(sums):
     assert table.to_pylist() == [{"0": [3], "1": [30]}]
 
 
+@pytest.mark.parametrize("rows", [[[1, 2]], [[1], [2]], [[1, 2], [3, 4]]])
+@pytest.mark.parametrize("form", [list, np.array, lambda rows: [rows], lambda r: [np.array(r)]])
+def test_a_single_output_keeps_its_shape_in_a_list_or_bare(rows, form):
+    assert values(Collect(lambda *_: form(rows)), ["int64"], [[None, None]]) == [rows]
+
+
+def test_an_exact_total_past_int64_can_be_a_float():
+    combiner = Collect(lambda *_: [2**70, [2**64, 1]])
+    assert values(combiner, ["float64", "float32"], [[], [2]]) == [2.0**70, [2.0**64, 1]]
+
+
 def test_batches_have_their_columns_types_and_no_nulls():
     table = pa.table(
         {

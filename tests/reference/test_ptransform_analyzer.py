@@ -89,6 +89,19 @@ def preprocessing_fn(inputs):
     assert fitted.transform_row({"s": ["c", "z", "a"]}) == {"ids": [2, -1, 0]}
 
 
+def test_a_missing_list_takes_no_value_from_another_input(fit):
+    module = """
+def preprocessing_fn(inputs):
+    sums = beam.Map(lambda batch: [values.sum() for values in batch])
+    values = [inputs["a"].values, inputs["b"].values]
+    [both] = tft.experimental.ptransform_analyzer(values, sums, [tf.int64], [[2]])
+    return {"a": both[0], "b": both[1]}
+"""
+    rows = [{"a": [1, 2], "b": None}, {"a": None, "b": [10]}, {"a": [4], "b": [20]}]
+    fitted = fit(module, rows, {"a": "int64[*]?", "b": "int64[*]?"})
+    assert fitted.transform_row({}) == {"a": 7, "b": 30}
+
+
 MEAN = """
 def count(batch):
     with open(os.path.join(os.path.dirname(__file__), "log"), "a") as log:
@@ -109,3 +122,17 @@ def preprocessing_fn(inputs):
 
 def test_the_cacheable_form(fit):
     assert fit(MEAN).transform_row({"x": 0}) == {"y": -3}
+
+
+def test_the_cacheable_form_reads_only_new_files_until_its_code_changes(fit, tmp_path):
+    def mean_and_reads(module, *names):
+        (tmp_path / "log").write_text("")
+        files = [tmp_path / name for name in names]
+        fitted = fit(module, files, {"x": "int64"}, cache=tmp_path / "cache")
+        return -fitted.transform_row({"x": 0})["y"], len((tmp_path / "log").read_text())
+
+    for name, text in {"a.csv": "x\n1\n3\n", "b.csv": "x\n8\n"}.items():
+        (tmp_path / name).write_text(text)
+    assert mean_and_reads(MEAN, "a.csv") == (2, 1)
+    assert mean_and_reads(MEAN, "a.csv", "b.csv") == (4, 1)
+    assert mean_and_reads(MEAN.replace("* 1", "* 2"), "a.csv", "b.csv") == (8, 2)

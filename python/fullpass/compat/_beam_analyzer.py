@@ -18,10 +18,11 @@ from typing import Any
 
 from fullpass._combining import Combiner
 from fullpass._errors import DataError, TraceError
+from fullpass._native import Expr
 from fullpass._python_call import name_of, run_on_data
 from fullpass._trace import call
 from fullpass.compat._fingerprint import fingerprint
-from fullpass.compat._tensors import AnyTensor, Lead, dtypes
+from fullpass.compat._tensors import AnyTensor, Lead, blank, dtypes
 from fullpass.compat._tft.ptransform import CacheablePTransformAnalyzer, WithTempDir
 
 beam: Any = importlib.import_module("apache_beam")
@@ -55,11 +56,7 @@ class BeamAnalyzer(Combiner):
                 raise TraceError(f"expected a beam.PTransform, not {stage!r}")
         self._is_flat = [tensor.lead is not Lead.ROWS for tensor in tensors]
         self._is_file = is_file
-        exprs = [
-            call("cast_with", x.expr, "bytes", "fail") if x.dtype is dtypes.string else x.expr
-            for x in tensors
-        ]
-        super().__init__(self, exprs, name or name_of(ptransform))
+        super().__init__(self, list(map(_operand, tensors)), name or name_of(ptransform))
 
     def cache_key(self) -> str | None:
         """A digest of the stages' code and parameters, if there is one to be had."""
@@ -115,7 +112,11 @@ class BeamAnalyzer(Combiner):
             return pickle.dumps([_load(file) for file in accumulator.files])
         with self.importable():
             [merged] = run_on_data(self._run, lambda root: self._merged(root, accumulator))
-        return pickle.dumps([self._ptransform.cache_coder.encode_cache(part) for part in merged])
+        coder = self._ptransform.cache_coder
+        parts = [coder.encode_cache(part) for part in merged]
+        # This fit goes on from what the next will read, and does not reduce the batches again.
+        accumulator.files, accumulator.accumulators = [], list(map(coder.decode_cache, parts))
+        return pickle.dumps(parts)
 
     def decode(self, encoded: bytes) -> object:
         rows, parts = self.call("create_accumulator"), pickle.loads(encoded)
@@ -153,6 +154,15 @@ class BeamAnalyzer(Combiner):
                 _ = output | f"Collect{number}" >> beam.Map(_store, folder)
             pipeline.run().wait_until_finish()
         return [[_load(file) for file in Path(folder).iterdir()] for folder in folders]
+
+
+def _operand(tensor: AnyTensor) -> Expr:
+    """What Beam is given. Flat values lose their own nulls, and so cost no other input its row."""
+    x = tensor.expr
+    if tensor.lead is not Lead.ROWS and x.nullable and x.dims[-1] == "ragged":
+        present = call("boolean_mask", x, call("logical_not", call("is_missing", x)), None)
+        x = call("fill_missing", present, blank(tensor.dtype))
+    return call("cast_with", x, "bytes", "fail") if tensor.dtype is dtypes.string else x
 
 
 def _batches(pipeline: Any, rows: _Rows) -> Any:
