@@ -16,6 +16,8 @@ RUNNABLE = [
     "README.md",
     "docs/python.md",
     "docs/dates.md",
+    "docs/diff.md",
+    "docs/stable-ids.md",
     "docs/own-analyzers.md",
     "docs/formats.md",
     "docs/command-line.md",
