@@ -5,6 +5,7 @@ DEV := .venvs/dev
 REFERENCE := .venvs/reference
 PEERS := .venvs/peers
 RELEASE := .venvs/release
+PYTORCH ?= .venvs/pytorch
 MINIO ?= build/minio/bin/minio
 BENCH_DATA ?= build/bench
 BENCH_ARGS ?=
@@ -13,10 +14,10 @@ BENCH_ARGS ?=
 export NO_GCE_CHECK := true
 export CUDA_VISIBLE_DEVICES := -1
 
-.PHONY: test quick lint format develop test-rust test-python test-reference release demo bench
+.PHONY: test quick lint format develop test-rust test-python test-pytorch test-reference release demo bench
 
 ## Everything: lints, both languages' tests, and the comparison with the real tf.Transform.
-test: lint test-rust test-python test-reference
+test: lint test-rust test-python test-pytorch test-reference
 
 ## The tests worth running on every change.
 quick: test-rust develop
@@ -47,6 +48,9 @@ test-rust:
 test-python: develop $(MINIO)
 	MINIO=$(abspath $(MINIO)) $(DEV)/bin/pytest -q -n auto tests/python
 
+test-pytorch: develop $(PYTORCH)/bin/pytest
+	PYTHONPATH=$(abspath python) $(PYTORCH)/bin/pytest -q tests/pytorch
+
 test-reference: develop $(REFERENCE)/installed
 	FULLPASS=$(abspath $(DEV))/bin/fullpass PYTHONPATH=python $(REFERENCE)/bin/pytest -q tests/reference
 
@@ -74,6 +78,11 @@ $(BENCH_DATA)/rows.json: | $(REFERENCE)/installed
 build/minio/bin/minio:
 	micromamba create --yes --quiet --prefix $(abspath build/minio) --channel conda-forge \
 	    minio-server=2025.01.20.14.49.07
+
+## PyPI's PyTorch needs gigabytes of CUDA libraries, and conda-forge has one that does not.
+.venvs/pytorch/bin/pytest:
+	micromamba create --yes --quiet --prefix $(abspath .venvs/pytorch) --channel conda-forge \
+	    python=3.11 'pytorch=2.13.0=cpu_generic*' numpy pip pytest
 
 .venvs/%/installed: requirements/%.txt
 	$(PYTHON) -m venv --clear $(@D)

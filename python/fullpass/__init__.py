@@ -1,6 +1,9 @@
 """Feature preprocessing, fitted over a dataset and applied identically in training and serving."""
 
+from fullpass import _pickling as _pickling
 from fullpass._analyze import analyze as analyze, explain as explain
+from fullpass._arrays import RaggedArray as RaggedArray, SparseArray as SparseArray
+from fullpass._batches import Batches as Batches
 from fullpass._column import (
     Column as Column,
 )

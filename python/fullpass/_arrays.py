@@ -1,13 +1,45 @@
-"""Dicts of NumPy arrays as Arrow tables."""
+"""Lists as NumPy arrays, and dicts of arrays as Arrow tables."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 from fullpass import _native
 from fullpass._errors import UsageError
 from fullpass._frames import choose, unreadable
+
+#: An output's name and dtype; how TensorFlow would present it: "dense", "var_len", "sparse" or
+#: "ragged"; and the size of each axis within a row, with `None` where it varies.
+Feature: TypeAlias = tuple[str, str, str, list[int | None]]
+
+
+class RaggedArray(NamedTuple):
+    """Lists of varying length. Row `i` is `values[offsets[i] : offsets[i + 1]]`.
+
+    Attributes:
+        values: The items of every list, end to end: an array, or a `RaggedArray` if they vary too.
+        offsets: An array of `int64`, one longer than there are rows.
+    """
+
+    values: Any
+    offsets: Any
+
+
+class SparseArray(NamedTuple):
+    """Values with their positions. Those of row `i` are at `offsets[i] : offsets[i + 1]`.
+
+    Attributes:
+        values: The values of every row, end to end.
+        offsets: An array of `int64`, one longer than there are rows.
+        indices: An array of `int64` with each value's position along each axis within its row.
+        sizes: The length of each of those axes, or `None` where it has none.
+    """
+
+    values: Any
+    offsets: Any
+    indices: Any
+    sizes: tuple[int | None, ...]
 
 
 def from_arrays(arrays: Mapping[Any, Any], needed: Collection[str]) -> object:

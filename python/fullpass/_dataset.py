@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fullpass import _frames, _native, _sources
+from fullpass._batches import Batches
 from fullpass._errors import UsageError
 from fullpass._sources import PathLike, Resources, SchemaLike, Source
-from fullpass._tracer import Tracer
+
+if TYPE_CHECKING:
+    from fullpass._fitted import FittedTransform
 
 
 class Dataset:
     """Rows in files. `read` makes one, as does `FittedTransform.transform` given files.
 
     It is an Arrow stream, so `pyarrow.RecordBatchReader.from_stream(dataset)` and the like read
-    it batch by batch, in bounded memory.
+    it batch by batch, in bounded memory. It pickles as the paths of its files.
     """
 
     def __init__(
@@ -32,6 +35,81 @@ class Dataset:
         self._columns = columns
         self._transform = transform
         self._resources = resources
+        self._selection: _native.Fitted | None = None
+
+    def batches(
+        self,
+        batch_size: int,
+        *,
+        drop_final_batch: bool = False,
+        num_epochs: int | None = None,
+        shuffle: bool = True,
+        shuffle_buffer_size: int = 10_000,
+        shuffle_seed: int | None = None,
+        prefetch_buffer_size: int | None = None,
+        reader_num_threads: int | None = None,
+        parser_num_threads: int | None = None,
+        sloppy_ordering: bool = False,
+        label_key: str | None = None,
+        columns: Sequence[str] | None = None,
+        transform: FittedTransform | None = None,
+        rank: int = 0,
+        world_size: int = 1,
+    ) -> Batches:
+        """The rows as batches of NumPy arrays, with the options of `TensorFlowDatasetOptions`.
+
+        Args:
+            batch_size: The rows in each batch. A batch may hold the end of one epoch and the start
+                of the next.
+            drop_final_batch: Whether to leave out a last batch that is short.
+            num_epochs: How many times to read the data. By default, without end.
+            shuffle: Whether to shuffle files, row groups and rows, anew for each epoch.
+            shuffle_buffer_size: How many rows are shuffled together.
+            shuffle_seed: Decides the order. By default it is random.
+            prefetch_buffer_size: How many batches to keep ready.
+            reader_num_threads: The threads that read and decompress files.
+            parser_num_threads: The threads that decode and transform rows.
+            sloppy_ordering: Whether rows may come from whichever file is ready first. Otherwise
+                threads never change the order.
+            label_key: A feature to give apart, so that each batch is `(features, label)`.
+            columns: The features to give. Nothing else is decoded or computed.
+            transform: A fitted transform to apply as the rows are read.
+            rank: Which of the processes that train this is, counted from 0.
+            world_size: How many there are. Each gets other rows, and as many batches.
+
+        Example:
+            >>> import fullpass as fp
+            >>> data = fp.read([{"x": 0.5, "y": 1}, {"x": 1.5, "y": 0}])
+            >>> list(data.batches(2, num_epochs=1, shuffle=False, label_key="y"))
+            [({'x': array([0.5, 1.5])}, array([1, 0]))]
+        """
+        _check_columns(columns)
+        if transform is not None and not hasattr(transform, "_native"):
+            raise UsageError(f"transform must be a FittedTransform, not {transform!r}")
+        source: Dataset = self if transform is None else transform.transform(self)
+        threads = self._resources[0]
+        options = {
+            "batch_size": batch_size,
+            "drop_final_batch": drop_final_batch,
+            "num_epochs": num_epochs,
+            "shuffle": shuffle,
+            "shuffle_buffer_size": shuffle_buffer_size,
+            "shuffle_seed": shuffle_seed,
+            "prefetch_buffer_size": prefetch_buffer_size,
+            "reader_num_threads": reader_num_threads,
+            "parser_num_threads": threads if parser_num_threads is None else parser_num_threads,
+            "sloppy_ordering": sloppy_ordering,
+            "rank": rank,
+            "world_size": world_size,
+        }
+        return Batches(source._data, source._program(columns), options, label_key)
+
+    @property
+    def arrow_schema(self) -> Any:
+        """The columns and their types, as a `pyarrow.Schema`."""
+        import pyarrow
+
+        return pyarrow.schema(self._program().arrow_schema())
 
     def to_arrow(self) -> Any:
         """All the rows, as a `pyarrow.Table`."""
@@ -73,17 +151,15 @@ class Dataset:
     def _collect(self) -> Any:
         return self._program().transform_data(self._data, self._resources)
 
-    def _program(self) -> _native.Fitted:
+    def _program(self, columns: Sequence[str] | None = None) -> _native.Fitted:
         """The transform that gives the rows. Plain reading is one that passes its inputs on."""
-        if self._transform is not None:
-            return self._transform
-        tracer = Tracer(self._select, tf_style=False)
-        return _native.analyze(
-            tracer, self._data, self._schema, self._resources, (None, None, None)
-        )
-
-    def _select(self, inputs: Mapping[str, Any]) -> dict[str, Any]:
-        return {name: inputs[name] for name in self._columns or inputs}
+        program = self._transform or self._selection
+        if program is None:
+            if columns and not self._columns:
+                return self._data.select(self._schema, columns, self._resources)
+            program = self._data.select(self._schema, self._columns, self._resources)
+            self._selection = program
+        return program if columns is None else program.select(columns)
 
 
 def read(
@@ -103,8 +179,9 @@ def read(
 
     Args:
         source: A path, folder or glob, or a list of them.
-        schema: The columns' types. By default they are inferred.
-        columns: The columns to give when the dataset is read as a table. By default, all.
+        schema: The columns' types. By default those of a transformed split are found beside it,
+            and any others are inferred.
+        columns: The columns to give as a table or in batches. By default, all.
         encoding: The encoding of CSV files that are not UTF-8, such as `"windows-1252"`.
         delimiter: The character between CSV fields.
         decimal: The decimal mark in CSV files, `"."` or `","`. The other may separate thousands.
@@ -113,8 +190,7 @@ def read(
         footer_lines: How many lines at the end of each CSV file, such as totals, to leave out.
         raw_records: The name of one column of bytes, to hold each record or line unparsed.
     """
-    if isinstance(columns, str) or (columns is not None and len(columns) == 0):
-        raise UsageError(f"columns must be a list of at least one name, not {columns!r}")
+    _check_columns(columns)
     options = {
         "encoding": encoding,
         "delimiter": delimiter,
@@ -124,17 +200,26 @@ def read(
         "footer_lines": footer_lines,
         "raw_records": raw_records,
     }
-    data, given = open_source(source, schema, options)
-    return Dataset(data, schema=given, columns=columns)
+    data, given = open_source(source, schema, options, later=True)
+    return Dataset(data, schema=given, columns=None if columns is None else list(columns))
+
+
+def _check_columns(columns: Sequence[str] | None) -> None:
+    if isinstance(columns, str) or (columns is not None and len(columns) == 0):
+        raise UsageError(f"columns must be a list of at least one name, not {columns!r}")
 
 
 def open_source(
-    source: Source, schema: SchemaLike, options: Mapping[str, object] | None = None
+    source: Source,
+    schema: SchemaLike,
+    options: Mapping[str, object] | None = None,
+    *,
+    later: bool = False,
 ) -> tuple[_native.Data, _native.Schema | None]:
     """The rows of any source, with `schema` or else the one that the source was read with."""
     given = None if schema is None else _sources.to_schema(schema)
     if not isinstance(source, Dataset):
-        return _sources.to_data(source, options), given
+        return _sources.to_data(source, options, later=later), given
     if source._transform is not None:
         return _native.Data.table(source._collect()), given
     return source._data, given or source._schema

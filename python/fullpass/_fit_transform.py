@@ -29,10 +29,18 @@ def fit_transform(
         [{'fare': 0.0}, {'fare': 1.0}]
     """
     held = Dataset(_sources.to_data(data)) if _may_run_out(data) else data
-    fitted = analyze(preprocessing_fn, held, **options)
+    fitted, training = fit_both_forms(preprocessing_fn, held, **options)
     allowed = {name: options.get(name) for name in ("threads", "memory_limit")}
-    rows = FittedTransform(fitted._native.training_form()).transform(held, **allowed)
+    rows = training.transform(held, **allowed)
     return fitted, rows if held is data else _sources.like(rows._collect(), data)
+
+
+def fit_both_forms(
+    preprocessing_fn: PreprocessingFn | PathLike, data: Source, **options: Any
+) -> tuple[FittedTransform, FittedTransform]:
+    """The fitted transform, and its form for the very rows that it was fitted on."""
+    fitted = analyze(preprocessing_fn, data, **options)
+    return fitted, FittedTransform(fitted._native.training_form())
 
 
 def _may_run_out(data: Source) -> bool:

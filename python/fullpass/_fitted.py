@@ -7,7 +7,7 @@ from typing import Any
 
 from fullpass import _inverse, _native, _sources, _whole
 from fullpass._dataset import Dataset, open_source
-from fullpass._errors import UsageError
+from fullpass._errors import UsageError, warn
 from fullpass._explanation import Explanation
 from fullpass._loading import tracer_for
 from fullpass._sources import PathLike, Source
@@ -17,7 +17,7 @@ from fullpass._tracer import PreprocessingFn
 class FittedTransform:
     """A pure function of one row, which gives the same bits alone and in any batch.
 
-    `analyze` and `load` make one. It is immutable, and any number of threads may share it.
+    `analyze` and `load` make one. It is immutable and pickles, and threads may share it.
     """
 
     def __init__(self, native: _native.Fitted) -> None:
@@ -39,7 +39,8 @@ class FittedTransform:
             return pyarrow.record_batch(self._native.transform_batch(data))
         allowed = _sources.resources(threads, memory_limit)
         if isinstance(data, Dataset) or _sources.patterns(data):
-            return Dataset(open_source(data, None)[0], transform=self._native, resources=allowed)
+            opened = open_source(data, None, later=True)[0]
+            return Dataset(opened, transform=self._native, resources=allowed)
         if self._whole is not None:
             return _whole.transform(self._native, self._whole, data, allowed)
         if isinstance(data, list | tuple):
@@ -136,12 +137,35 @@ class FittedTransform:
         """The tokens of the vocabulary whose `vocab_filename` is `name`, in order of id."""
         return self._native.vocabulary(name)
 
+    def cardinality(self, output: str) -> int:
+        """How many rows an embedding of the ids in `output` needs: one more than the largest.
+
+        It warns if an id can be negative, as that of an unseen token is without OOV buckets.
+
+        Example:
+            >>> import fullpass as fp
+            >>> def preprocessing_fn(inputs):
+            ...     return {"id": fp.compute_and_apply_vocabulary(inputs["x"], num_oov_buckets=2)}
+            >>> fp.analyze(preprocessing_fn, [{"x": "a"}, {"x": "b"}]).cardinality("id")
+            4
+        """
+        smallest, largest = self._native.ids(output)
+        if smallest < 0:
+            warn(
+                f"output '{output}' can be {smallest}, which no embedding has a row for; give its "
+                "vocabulary num_oov_buckets, or mask those ids"
+            )
+        return max(largest + 1, 0)
+
     def explain(self) -> Explanation:
         """The passes that fitting took, what each analyzer found, and the outputs' types."""
         return Explanation(*self._native.explain())
 
     def _repr_html_(self) -> str:
         return self._native.summary_html()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return FittedTransform, (self._native,)
 
     def __repr__(self) -> str:
         return f"<FittedTransform of {len(self.inputs)} inputs and {len(self.outputs)} outputs>"

@@ -44,10 +44,12 @@ def patterns(source: Source) -> list[str] | None:
     return None
 
 
-def to_data(source: Source, options: Mapping[str, object] | None = None) -> _native.Data:
-    """Opens files, or takes hold of rows in memory."""
+def to_data(
+    source: Source, options: Mapping[str, object] | None = None, *, later: bool = False
+) -> _native.Data:
+    """Opens files, or takes hold of rows in memory. `later` is for rows that are not read now."""
     if (files := patterns(source)) is not None:
-        return _native.Data.files(files, dict(options or {}))
+        return _native.Data.files(files, dict(options or {}), later)
     if isinstance(source, list | tuple):
         return _native.Data.rows(source)
     return _native.Data.table(to_arrow(source))
@@ -102,6 +104,8 @@ def like(table: Any, original: Source) -> Any:
         return sys.modules["pyarrow"].table(table)
     if is_instance(original, "pyarrow", "RecordBatchReader"):
         return sys.modules["pyarrow"].table(table).to_reader()
+    if isinstance(original, Mapping):
+        return _native.arrays_of_table(table, False)
     return table
 
 

@@ -54,6 +54,10 @@ class Tracer:
         self._adds_unreadable = False
         self.tf_style = tf_style
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A transform that is pickled traces again, and reads none of what was set aside."""
+        return vars(self) | {"_unreadable": {}}
+
     def set_aside(self, unreadable: Mapping[str, Error], *, add: bool) -> None:
         """Makes these columns errors to use. With `add`, they join those that the schema has."""
         self._unreadable, self._adds_unreadable = unreadable, add

@@ -17,6 +17,16 @@ pub struct Output {
     pub layout: Layout,
 }
 
+impl Output {
+    /// The name that the function gave it, which the columns of a sparse output share.
+    pub fn feature(&self) -> &str {
+        match &self.layout {
+            Layout::SparseValues { feature, .. } | Layout::SparseIndices { feature, .. } => feature,
+            Layout::Plain | Layout::Ragged => &self.field.name,
+        }
+    }
+}
+
 /// How a column presents itself in a TensorFlow schema and in tf.Examples.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,9 +1,9 @@
 //! A small table, read whole into the constants of a graph.
 
-use fullpass_core::{Dim, Expr, Field, Node, Pipeline, Result, Tensor};
+use fullpass_core::{Dim, Expr, Field, Node, Result, Tensor};
 use fullpass_io::{Schema, decode_batch};
 
-use crate::{Dataset, Engine, Inputs};
+use crate::{Dataset, Engine};
 
 impl Engine {
     /// Each of `columns` of `data`, by default all, as a constant whose first axis is the rows.
@@ -14,15 +14,7 @@ impl Engine {
         schema: Option<&Schema>,
         columns: Option<&[String]>,
     ) -> Result<Vec<(String, Expr)>> {
-        let select = |inputs: &Inputs| {
-            let all = || inputs.names().map(str::to_owned).collect();
-            let mut pipeline = Pipeline::default();
-            for name in columns.map_or_else(all, <[String]>::to_vec) {
-                pipeline.output(&name, &inputs.get(&name)?)?;
-            }
-            Ok(pipeline)
-        };
-        let reader = self.analyze(&select, data, schema)?;
+        let reader = self.select(data, schema, columns)?;
         let fields: Vec<Field> = reader.outputs().iter().map(|out| out.field.clone()).collect();
         let batches = self.stream(&reader, data).map(|batch| decode_batch(&batch?, &fields));
         let batches = batches.collect::<Result<Vec<_>>>()?;

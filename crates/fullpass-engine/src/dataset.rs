@@ -5,7 +5,10 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 use fullpass_core::Result;
-use fullpass_io::{Input, ReadOptions, TableInput, files};
+use fullpass_io::files::Listing;
+use fullpass_io::{Input, ReadOptions, TableInput};
+
+use crate::tfx_splits::sweeps_splits;
 
 /// Some files, or a table in memory.
 #[derive(Clone, Default)]
@@ -26,9 +29,14 @@ impl Dataset {
         patterns: impl IntoIterator<Item = S>,
         options: &ReadOptions,
     ) -> Result<Self> {
-        let patterns: Vec<String> = patterns.into_iter().map(|p| p.as_ref().to_owned()).collect();
-        let data = Self::of(files::open_all(&patterns, options)?);
-        Ok(Self { has_splits: data.sweeps_splits(&patterns), ..data })
+        let patterns = patterns.into_iter().map(|p| p.as_ref().to_owned()).collect();
+        Self::open_listed(&Listing::new(patterns, options.clone())?)
+    }
+
+    #[doc(hidden)]
+    pub fn open_listed(listing: &Listing) -> Result<Self> {
+        let has_splits = sweeps_splits(listing.patterns(), &listing.paths());
+        Ok(Self { inputs: listing.open()?, has_splits })
     }
 
     /// An Arrow table.

@@ -1,7 +1,7 @@
 //! A preprocessing function, as the engine sees it.
 
 use fullpass_core::{Error, Explanation, Expr, FittedTransform, Pipeline, Result, bail, no_such};
-use fullpass_io::{Feature, Schema};
+use fullpass_io::{Feature, FeatureKind, Schema};
 
 /// Which conventions a function expects of a schema that is inferred for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +48,12 @@ impl Inputs {
             Some((_, Err(error))) => Err(Error::new(error.kind(), error.message()).in_column(name)),
             None => bail!(Graph, "{}", no_such("column", name, self.names())),
         }
+    }
+
+    /// What TensorFlow would hand over for the column `name`, if it can be read.
+    pub(crate) fn kind(&self, name: &str) -> Option<FeatureKind> {
+        let (_, feature) = self.0.iter().find(|(known, _)| known == name)?;
+        feature.as_ref().ok().map(|feature| feature.kind)
     }
 
     /// The name of every column.

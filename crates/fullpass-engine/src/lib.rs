@@ -6,6 +6,7 @@
 
 mod adaptation;
 mod analyzing;
+pub mod batches;
 mod bundle;
 mod cache;
 mod constants;
@@ -33,6 +34,7 @@ mod resolve;
 mod runner;
 mod save;
 mod scan;
+mod selection;
 mod sharding;
 mod source;
 mod staging;

@@ -42,7 +42,7 @@ impl Engine {
     }
 
     /// Reads all of `data` only if its files do not declare their types.
-    fn exact_schema(&self, data: &Dataset) -> Result<Schema> {
+    pub(crate) fn exact_schema(&self, data: &Dataset) -> Result<Schema> {
         match self.sample(data)? {
             sample if sample.is_guess => self.infer_schema(data, Dialect::Native),
             sample => Ok(Schema::infer(&sample)),

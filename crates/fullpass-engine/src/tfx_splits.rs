@@ -27,16 +27,15 @@ fn folder_in(path: &str) -> Option<(&str, &str)> {
     })
 }
 
-impl Dataset {
-    /// Whether `patterns` reached a split's folder without spelling it.
-    pub(crate) fn sweeps_splits(&self, patterns: &[String]) -> bool {
-        let mut folders: Vec<_> = self.paths().filter_map(folder_in).collect();
-        folders.dedup();
-        let is_spelled =
-            |name| patterns.iter().any(|p| folder_in(p).is_some_and(|(n, _)| n == name));
-        folders.into_iter().any(|(name, _)| !is_spelled(name))
-    }
+/// Whether `patterns`, in leading to `paths`, reached a split's folder without spelling it.
+pub(crate) fn sweeps_splits(patterns: &[String], paths: &[String]) -> bool {
+    let mut folders: Vec<_> = paths.iter().filter_map(|path| folder_in(path)).collect();
+    folders.dedup();
+    let is_spelled = |name| patterns.iter().any(|p| folder_in(p).is_some_and(|(n, _)| n == name));
+    folders.into_iter().any(|(name, _)| !is_spelled(name))
+}
 
+impl Dataset {
     fn paths(&self) -> impl Iterator<Item = &str> {
         self.inputs.iter().map(|input| input.name().unwrap_or_default())
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fullpass_core::{Batch, Field, Result};
+use fullpass_core::{Batch, Field, Result, bail};
 
 use crate::Survey;
 use crate::storage::{Identity, Location};
@@ -87,6 +87,17 @@ pub trait Input: Send + Sync {
     /// `02134` does among integers, is a mismatch too.
     fn read_guessed(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
         self.read(fields)
+    }
+
+    /// The number of rows in each row group, if the input is cut into groups that can be read in
+    /// any order.
+    fn row_groups(&self) -> Vec<u64> {
+        Vec::new()
+    }
+
+    /// Like [`read`](Self::read), for one of the [`row_groups`](Self::row_groups).
+    fn read_row_group(&self, _fields: Arc<[Field]>, group: usize) -> Result<Pieces<Batch>> {
+        bail!(Internal, "there is no row group {group}")
     }
 
     /// Looks at every value, to infer types that no record contradicts.

@@ -21,6 +21,7 @@ pub mod storage;
 mod survey;
 mod tfrecord;
 mod vocabulary_file;
+mod written_schema;
 
 pub use arrow::{TableInput, arrow_schema, decode_batch, to_record_batch};
 pub use csv::{CsvEncoder, CsvInput};
@@ -43,3 +44,4 @@ pub use tfrecord::{
     TfRecordEncoder, TfRecordInput, looks_like_tfrecord, read_records, write_gzip_records,
 };
 pub use vocabulary_file::read_vocabulary_file;
+pub use written_schema::schema_beside;

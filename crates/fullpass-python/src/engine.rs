@@ -96,7 +96,7 @@ pub fn analyze(
     let schema = schema.map(|schema| &schema.0);
     let fitted =
         detached(py, || refit.apply(resources.engine()?)?.analyze(&function, &data.0, schema))?;
-    Ok(PyFitted::new(py, fitted))
+    Ok(PyFitted::traced(py, fitted, Some(&function)))
 }
 
 /// Describes a function's fit without reading data, as text and as JSON.

@@ -14,6 +14,7 @@ use pyo3_arrow::{PyRecordBatch, PyRecordBatchReader, PyTable};
 use crate::data::PyData;
 use crate::engine::{Resources, detached};
 use crate::error::raising;
+use crate::numpy::Feature;
 use crate::row::RowServer;
 use crate::tracer::Tracer;
 use crate::value::to_python;
@@ -21,16 +22,51 @@ use crate::value::to_python;
 /// Up to this many rows, starting threads costs more than they save.
 const SMALL_BATCH: usize = 8192;
 
+/// The arguments of `unpack`: a manifest, its constants, and a tracer if one is needed.
+type Packed<'a> = (Vec<u8>, Vec<u8>, Option<&'a Py<PyAny>>);
+
 /// The handle inside `fullpass.FittedTransform`.
 #[pyclass(name = "Fitted", module = "fullpass._native", frozen)]
 pub struct PyFitted {
     pub transform: FittedTransform,
     rows: RowServer,
+    /// Where its Python functions came from, if it calls any. A pickle needs them again.
+    tracer: Option<Tracer>,
 }
 
 impl PyFitted {
     pub fn new(py: Python<'_>, transform: FittedTransform) -> Self {
-        Self { rows: RowServer::new(py, &transform), transform }
+        Self { rows: RowServer::new(py, &transform), transform, tracer: None }
+    }
+
+    /// A transform whose Python functions, if it calls any, are those that `tracer` traced.
+    pub fn traced(py: Python<'_>, transform: FittedTransform, tracer: Option<&Tracer>) -> Self {
+        let tracer = tracer.filter(|_| transform.calls_functions()).map(|t| t.clone_ref(py));
+        Self { tracer, ..Self::new(py, transform) }
+    }
+
+    /// The transform that `make` makes from this one.
+    fn derive(
+        &self,
+        py: Python<'_>,
+        make: impl FnOnce(&FittedTransform) -> Result<FittedTransform> + Send,
+    ) -> PyResult<Self> {
+        Ok(Self::traced(py, detached(py, || make(&self.transform))?, self.tracer.as_ref()))
+    }
+
+    /// The transform that `restore` gives, with its Python functions taken from `tracer`.
+    fn bound(
+        py: Python<'_>,
+        tracer: Option<Bound<'_, PyAny>>,
+        restore: impl FnOnce() -> Result<FittedTransform> + Send,
+    ) -> PyResult<Self> {
+        let function = tracer.map(Tracer::new).transpose()?;
+        let transform = detached(py, || {
+            let transform = restore()?;
+            fullpass_engine::bind(&transform, function.as_ref().map(|f| f as _))?;
+            Ok(transform)
+        })?;
+        Ok(Self::traced(py, transform, function.as_ref()))
     }
 
     fn collect(&self, py: Python<'_>, data: &Dataset, resources: Resources) -> PyResult<PyTable> {
@@ -46,13 +82,34 @@ impl PyFitted {
 impl PyFitted {
     #[staticmethod]
     fn load(py: Python<'_>, folder: PathBuf, tracer: Option<Bound<'_, PyAny>>) -> PyResult<Self> {
-        let function = tracer.map(Tracer::new).transpose()?;
-        let transform = detached(py, || {
-            let transform = fullpass::load(folder)?;
-            fullpass_engine::bind(&transform, function.as_ref().map(|f| f as _))?;
-            Ok(transform)
-        })?;
-        Ok(Self::new(py, transform))
+        Self::bound(py, tracer, || fullpass::load(folder))
+    }
+
+    fn pack(&self, py: Python<'_>) -> PyResult<Packed<'_>> {
+        let (manifest, constants) = detached(py, || self.transform.pack())?;
+        Ok((manifest, constants, self.tracer.as_ref().map(Tracer::object)))
+    }
+
+    #[staticmethod]
+    fn unpack(
+        py: Python<'_>,
+        manifest: &[u8],
+        constants: &[u8],
+        tracer: Option<Bound<'_, PyAny>>,
+    ) -> PyResult<Self> {
+        Self::bound(py, tracer, || FittedTransform::unpack(manifest, constants))
+    }
+
+    fn select(&self, py: Python<'_>, outputs: Vec<String>) -> PyResult<Self> {
+        self.derive(py, |transform| transform.select(&outputs))
+    }
+
+    fn unfiltered(&self, py: Python<'_>) -> PyResult<Self> {
+        self.derive(py, FittedTransform::unfiltered)
+    }
+
+    fn require_row_wise(&self, py: Python<'_>, what: &str) -> PyResult<()> {
+        raising(py, || self.transform.require_row_wise(what))
     }
 
     fn save(&self, py: Python<'_>, folder: PathBuf) -> PyResult<()> {
@@ -61,13 +118,13 @@ impl PyFitted {
 
     fn without(&self, py: Python<'_>, inputs: Vec<String>) -> PyResult<Self> {
         let inputs: Vec<&str> = inputs.iter().map(String::as_str).collect();
-        Ok(Self::new(py, detached(py, || self.transform.without(&inputs))?))
+        self.derive(py, |transform| transform.without(&inputs))
     }
 
     fn inverse(&self, py: Python<'_>, outputs: Vec<String>, given: Vec<String>) -> PyResult<Self> {
         let [outputs, given]: [Vec<&str>; 2] =
             [&outputs, &given].map(|names| names.iter().map(String::as_str).collect());
-        Ok(Self::new(py, detached(py, || self.transform.inverse(&outputs, &given))?))
+        self.derive(py, |transform| transform.inverse(&outputs, &given))
     }
 
     fn summary_html(&self) -> String {
@@ -75,7 +132,7 @@ impl PyFitted {
     }
 
     fn training_form(&self, py: Python<'_>) -> PyResult<Self> {
-        Ok(Self::new(py, detached(py, || self.transform.training_form())?))
+        self.derive(py, FittedTransform::training_form)
     }
 
     fn transform_row<'py>(&self, row: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
@@ -162,6 +219,19 @@ impl PyFitted {
 
     fn outputs(&self) -> Vec<(&str, String)> {
         self.transform.outputs().iter().map(|o| (&*o.field.name, o.field.ty.to_string())).collect()
+    }
+
+    /// Each output's name, dtype, kind of TensorFlow tensor, and sizes within a row.
+    fn features(&self) -> Vec<(String, &str, &str, Vec<Option<usize>>)> {
+        Feature::all(self.transform.outputs()).iter().map(Feature::describe).collect()
+    }
+
+    fn arrow_schema(&self) -> pyo3_arrow::PySchema {
+        fullpass_io::arrow_schema(self.transform.outputs()).into()
+    }
+
+    fn ids(&self, py: Python<'_>, output: &str) -> PyResult<[i64; 2]> {
+        raising(py, || self.transform.ids(output))
     }
 
     fn values<'py>(&self, py: Python<'py>) -> PyResult<Vec<(&str, Bound<'py, PyAny>)>> {

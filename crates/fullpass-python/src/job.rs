@@ -49,7 +49,7 @@ pub fn run(
         Ok((report, json))
     })?;
     let summary = report.to_string();
-    Ok((PyFitted::new(py, report.transform), summary, json))
+    Ok((PyFitted::traced(py, report.transform, Some(&function)), summary, json))
 }
 
 fn splits(opened: &Opened) -> Result<Vec<Split>> {

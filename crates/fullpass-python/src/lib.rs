@@ -2,6 +2,7 @@
 //! Python package describes it.
 
 mod arrays;
+mod batches;
 mod constants;
 mod data;
 mod datetime;
@@ -13,6 +14,7 @@ mod fitted;
 mod functions;
 mod job;
 mod nested;
+mod numpy;
 mod pipeline;
 mod refit;
 mod row;
@@ -34,6 +36,8 @@ mod _native {
     #[pymodule_export]
     use crate::arrays::table_of_arrays;
     #[pymodule_export]
+    use crate::batches::PyBatches;
+    #[pymodule_export]
     use crate::constants::read_constants;
     #[pymodule_export]
     use crate::data::{PyData, PySchema};
@@ -51,6 +55,8 @@ mod _native {
     use crate::functions::call;
     #[pymodule_export]
     use crate::job::run;
+    #[pymodule_export]
+    use crate::numpy::arrays_of_table;
     #[pymodule_export]
     use crate::pipeline::PyPipeline;
     #[pymodule_export]

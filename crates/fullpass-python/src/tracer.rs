@@ -24,6 +24,14 @@ impl Tracer {
         Ok(Self { tracer: tracer.unbind(), dialect })
     }
 
+    pub fn clone_ref(&self, py: Python<'_>) -> Self {
+        Self { tracer: self.tracer.clone_ref(py), dialect: self.dialect }
+    }
+
+    pub fn object(&self) -> &Py<PyAny> {
+        &self.tracer
+    }
+
     fn call(&self, py: Python<'_>, inputs: &Inputs) -> PyResult<Pipeline> {
         let features = inputs.features().iter().map(|(name, feature)| match feature {
             Ok(feature) => {

@@ -44,7 +44,7 @@ def tracer_for_module(path: str | os.PathLike[str], custom_config: object = None
     function = names[_ENTRY_POINT]
     if not callable(function):
         raise UsageError(f"{path}: {_ENTRY_POINT} must be a function, not {function!r}")
-    return _ModuleTracer(function, importer, custom_config)
+    return _ModuleTracer(os.path.abspath(path), function, importer, custom_config)
 
 
 def tracer_for_function(function: PreprocessingFn, custom_config: object = None) -> Tracer:
@@ -62,14 +62,19 @@ def tracer_for_function(function: PreprocessingFn, custom_config: object = None)
 
 
 class _ModuleTracer(Tracer):
-    def __init__(self, function: PreprocessingFn, importer: Importer, config: object) -> None:
+    def __init__(
+        self, path: str, function: PreprocessingFn, importer: Importer, config: object
+    ) -> None:
         # A module that has never heard of fullpass was written for tf.Transform.
         is_native = importer.imported_fullpass or "fullpass" in Reach(function).imports
         tf_style = (
             importer.imported_compat or not is_native or _imports_compat_later(function, importer)
         )
         super().__init__(function, tf_style=tf_style, custom_config=config)
-        self._importer = importer
+        self._path, self._importer = path, importer
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return tracer_for_module, (self._path, self._custom_config)
 
     def trace(self, features: Iterable[Feature]) -> _native.Pipeline:
         with self._importer.modules.published():

@@ -1,6 +1,7 @@
 //! A pipeline with every analyzer replaced by its result: a pure function of one row.
 
 mod dataset;
+mod features;
 mod inverse;
 mod lineage;
 mod passthrough;
@@ -22,8 +23,7 @@ use crate::graph::{Grain, input_fields, inputs_first};
 use crate::numbering::Learned;
 use crate::ops::external;
 use crate::{
-    Field, Layout, Node, Output, Pipeline, Program, Result, Value, VocabularyFile, bail, error,
-    no_such,
+    Field, Node, Output, Pipeline, Program, Result, Value, VocabularyFile, bail, error, no_such,
 };
 
 /// What a transform remembers of the data that it was fitted on.
@@ -193,8 +193,8 @@ impl FittedTransform {
         // The columns of a sparse output stay or go together.
         let columns = || parts.outputs.iter().zip(&parts.nodes);
         let dropped = columns().filter(|(_, node)| dependent.contains(&node.id()));
-        let dropped: BTreeSet<&str> = dropped.map(|(output, _)| feature_name(output)).collect();
-        let kept = columns().filter(|(output, _)| !dropped.contains(feature_name(output)));
+        let dropped: BTreeSet<&str> = dropped.map(|(output, _)| output.feature()).collect();
+        let kept = columns().filter(|(output, _)| !dropped.contains(output.feature()));
         (parts.outputs, parts.nodes) =
             kept.map(|(output, node)| (output.clone(), node.clone())).unzip();
         parts.filters.retain(|filter| !dependent.contains(&filter.id()));
@@ -214,7 +214,7 @@ impl FittedTransform {
     /// Whether it calls the user's own code, which may take any time.
     #[doc(hidden)]
     pub fn calls_functions(&self) -> bool {
-        external::calls(&self.0.parts.nodes).next().is_some()
+        external::calls(&[self.output_nodes(), self.filters()].concat()).next().is_some()
     }
 
     /// Takes the Python functions that were not saved from a new trace of the same function.
@@ -237,11 +237,4 @@ impl FittedTransform {
 
 pub(crate) fn plain(constant: &Node) -> Value<'_> {
     constant.value().map_or(Value::Null, |value| value.row(constant.dtype(), 0))
-}
-
-fn feature_name(output: &Output) -> &str {
-    match &output.layout {
-        Layout::SparseValues { feature, .. } | Layout::SparseIndices { feature, .. } => feature,
-        Layout::Plain | Layout::Ragged => &output.field.name,
-    }
 }

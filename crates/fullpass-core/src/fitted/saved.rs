@@ -90,6 +90,37 @@ struct SavedVocabulary {
 impl FittedTransform {
     /// Writes the transform's own files into `folder`, where its vocabulary files must already be.
     pub fn write_graph(&self, folder: &Path) -> Result<()> {
+        let (manifest, constants) = self.encode(Some(&folder.join(ASSETS_FOLDER)))?;
+        [(CONSTANTS, constants), (MANIFEST, manifest)].iter().try_for_each(|(name, bytes)| {
+            fs::write(folder.join(name), bytes)
+                .map_err(|cause| Error::io(&folder.join(name), cause))
+        })
+    }
+
+    /// The manifest and the constants, which are all that another process needs.
+    #[doc(hidden)]
+    pub fn pack(&self) -> Result<(Vec<u8>, Vec<u8>)> {
+        self.encode(None)
+    }
+
+    /// The transform that was [packed](Self::pack).
+    #[doc(hidden)]
+    pub fn unpack(manifest: &[u8], constants: &[u8]) -> Result<Self> {
+        let manifest = parse(manifest)?;
+        if checksum(constants) != manifest.constants_checksum {
+            bail!(Data, "the constants of this transform are damaged");
+        }
+        Self::compile(manifest.restore(constants, None)?)
+    }
+
+    /// The outputs that a manifest declares, without the cost of loading its transform.
+    #[doc(hidden)]
+    pub fn outputs_in(manifest: &[u8]) -> Result<Vec<Output>> {
+        Ok(parse(manifest)?.outputs.into_iter().map(|saved| saved.output).collect())
+    }
+
+    /// The manifest and the constants. `assets` is the folder of vocabulary files, if there is one.
+    fn encode(&self, assets: Option<&Path>) -> Result<(Vec<u8>, Vec<u8>)> {
         let parts = &self.0.parts;
         let files =
             parts.vocabularies.values().flat_map(|f| [&f.tokens].into_iter().chain(&f.scores));
@@ -124,8 +155,8 @@ impl FittedTransform {
         let nodes = nodes.collect::<Result<_>>()?;
         let vocabularies = parts.vocabularies.iter().map(|(name, file)| {
             let (tokens, scores) = (position(&file.tokens), file.scores.as_ref().map(position));
-            let path = folder.join(ASSETS_FOLDER).join(file.file_name(name));
-            let file_checksum = checksum(&read(&path)?);
+            let written = assets.map(|folder| read(&folder.join(file.file_name(name))));
+            let file_checksum = checksum(&written.transpose()?.unwrap_or_default());
             Ok((
                 name.clone(),
                 SavedVocabulary { tokens, scores, format: file.format, file_checksum },
@@ -153,10 +184,7 @@ impl FittedTransform {
         };
         let json =
             serde_json::to_vec_pretty(&manifest).map_err(|cause| error!(Internal, "{cause}"))?;
-        [(CONSTANTS, constants), (MANIFEST, json)].iter().try_for_each(|(name, bytes)| {
-            fs::write(folder.join(name), bytes)
-                .map_err(|cause| Error::io(&folder.join(name), cause))
-        })
+        Ok((json, constants))
     }
 
     /// Whether `folder` holds a saved transform.
@@ -173,7 +201,10 @@ impl FittedTransform {
             return Err(error.in_file(given.display()));
         };
         let path = folder.join(MANIFEST);
-        let parts = parse(&read(&path)?).and_then(|manifest| manifest.restore(folder));
+        let parts = parse(&read(&path)?).and_then(|manifest| {
+            let constants = read_checked(&folder.join(CONSTANTS), &manifest.constants_checksum)?;
+            manifest.restore(&constants, Some(&folder.join(ASSETS_FOLDER)))
+        });
         parts.and_then(Self::compile).map_err(|error| error.in_file(path.display()))
     }
 }
@@ -197,11 +228,10 @@ fn parse(json: &[u8]) -> Result<Manifest> {
 }
 
 impl Manifest {
-    fn restore(self, folder: &Path) -> Result<Parts> {
-        let constants = read_checked(&folder.join(CONSTANTS), &self.constants_checksum)?;
+    fn restore(self, constants: &[u8], assets: Option<&Path>) -> Result<Parts> {
         let mut nodes: Vec<Node> = Vec::with_capacity(self.nodes.len());
         for saved in self.nodes {
-            nodes.push(saved.restore(&nodes, &constants)?);
+            nodes.push(saved.restore(&nodes, constants)?);
         }
         let constant = |position| match earlier(&nodes, position)? {
             node if node.value().is_some() => Ok(node),
@@ -221,8 +251,9 @@ impl Manifest {
                 (constant(saved.tokens)?, saved.scores.map(constant).transpose()?);
             let file = VocabularyFile { tokens, scores, format: saved.format };
             file.check(&name)?;
-            let path = folder.join(ASSETS_FOLDER).join(file.file_name(&name));
-            read_checked(&path, &saved.file_checksum)?;
+            if let Some(folder) = assets {
+                read_checked(&folder.join(file.file_name(&name)), &saved.file_checksum)?;
+            }
             Ok((name, file))
         });
         let learned = self.learned_vocabularies.iter().map(|saved| {

@@ -166,6 +166,27 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// No rows, in a column of each of `types`.
+    pub fn empty<'a>(types: impl IntoIterator<Item = &'a Type>) -> Self {
+        Self { rows: 0, columns: types.into_iter().map(Tensor::empty).collect() }
+    }
+
+    /// Appends rows `range` of `source`, which has the same columns.
+    pub fn extend_rows(&mut self, source: &Self, range: Range<usize>) {
+        self.rows += range.len();
+        for (column, from) in self.columns.iter_mut().zip(&source.columns) {
+            column.extend_rows(from, range.clone());
+        }
+    }
+
+    /// Appends each of `rows` of `source`, which has the same columns.
+    pub fn pick_rows(&mut self, source: &Self, rows: &[usize]) {
+        self.rows += rows.len();
+        for (column, from) in self.columns.iter_mut().zip(&source.columns) {
+            column.pick_rows(from, rows);
+        }
+    }
+
     /// The bytes that the buffers occupy.
     pub fn memory(&self) -> usize {
         self.columns.iter().map(Tensor::memory).sum()

@@ -7,20 +7,25 @@ impl Tensor {
     pub fn take_rows(&self, positions: &[usize]) -> Self {
         let mut taken = Self::default();
         taken.reset_like(self);
-        if self.shape.rank() == 0 {
-            taken.shape.rows = positions.len();
-            taken.take_elements(self, positions);
+        taken.pick_rows(self, positions);
+        taken
+    }
+
+    /// Appends the rows at `positions` of `source`, which has the same type.
+    pub(crate) fn pick_rows(&mut self, source: &Self, positions: &[usize]) {
+        if source.shape.rank() == 0 {
+            self.shape.rows += positions.len();
+            self.take_elements(source, positions);
         } else {
             for run in positions.chunk_by(|&row, &next| next == row + 1) {
-                taken.extend_rows(self, run[0]..run[0] + run.len());
+                self.extend_rows(source, run[0]..run[0] + run.len());
             }
         }
-        taken
     }
 
     /// Appends the elements of `source` at `positions`, nulls included.
     pub(crate) fn take_elements(&mut self, source: &Self, positions: &[usize]) {
-        if source.nulls.any() {
+        if !source.nulls.flags().is_empty() {
             let places = (self.values.len()..).zip(positions);
             let nulls = places.filter(|&(_, &position)| source.nulls.get(position));
             nulls.for_each(|(place, _)| self.nulls.set(place));

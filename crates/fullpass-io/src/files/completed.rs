@@ -10,12 +10,12 @@ use crate::storage::Location;
 use crate::survey::widen_dtype;
 use crate::{ColumnSurvey, Input, InputFormat, Piece, Pieces, Survey};
 
-/// Gives each of `inputs`, which `patterns` led to, its partition columns, and nulls for the
-/// columns that only other files have. A file that needs neither is left as it is.
-pub(super) fn complete(inputs: Vec<Arc<dyn Input>>, patterns: &[String]) -> Vec<Arc<dyn Input>> {
-    let partitions_of =
-        |input: &Arc<dyn Input>| Partition::all_of(input.name().unwrap_or_default(), patterns);
-    let partitions: Vec<Vec<Partition>> = inputs.iter().map(partitions_of).collect();
+/// Gives each of `inputs` its `partitions` as columns, and nulls for the columns that only other
+/// files have. A file that needs neither is left as it is.
+pub(super) fn complete(
+    inputs: Vec<Arc<dyn Input>>,
+    partitions: Vec<Vec<Partition>>,
+) -> Vec<Arc<dyn Input>> {
     let names = partitions.iter().flatten().map(|partition| partition.name.clone());
     let table = Table { partitions: names.collect(), optional: optional_columns(&inputs) };
     if table.partitions.is_empty() && table.optional.is_empty() {
@@ -87,8 +87,13 @@ impl Completed {
         Ok(self.own.get_or_init(|| names.collect()))
     }
 
-    /// Reads those of `fields` that the file holds, and adds the rest.
-    fn read_with(&self, fields: &[Field], is_guess: bool) -> Result<Pieces<Batch>> {
+    /// Has `read` read those of `fields` that the file holds, and adds the rest.
+    fn read_with(
+        &self,
+        fields: &[Field],
+        is_guess: bool,
+        read: impl FnOnce(Arc<[Field]>) -> Result<Pieces<Batch>>,
+    ) -> Result<Pieces<Batch>> {
         let (mut own, mut constants) = (Vec::new(), Vec::new());
         for (position, field) in fields.iter().enumerate() {
             match self.constant(field, is_guess).map_err(|error| error.in_column(&field.name))? {
@@ -96,9 +101,7 @@ impl Completed {
                 None => own.push(field.clone()),
             }
         }
-        let own = own.into();
-        let pieces = if is_guess { self.file.read_guessed(own) } else { self.file.read(own) }?;
-        Ok(changed(pieces, move |batch| {
+        Ok(changed(read(own.into())?, move |batch| {
             for (position, ty, row) in &constants {
                 batch.columns.insert(*position, repeated(row, ty, batch.rows));
             }
@@ -151,11 +154,19 @@ impl Input for Completed {
     }
 
     fn read(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
-        self.read_with(&fields, false)
+        self.read_with(&fields, false, |own| self.file.read(own))
     }
 
     fn read_guessed(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
-        self.read_with(&fields, true)
+        self.read_with(&fields, true, |own| self.file.read_guessed(own))
+    }
+
+    fn row_groups(&self) -> Vec<u64> {
+        self.file.row_groups()
+    }
+
+    fn read_row_group(&self, fields: Arc<[Field]>, group: usize) -> Result<Pieces<Batch>> {
+        self.read_with(&fields, false, |own| self.file.read_row_group(own, group))
     }
 
     fn survey(&self) -> Result<Pieces<Survey>> {

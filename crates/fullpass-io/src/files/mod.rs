@@ -9,4 +9,4 @@ mod table;
 
 pub use open::open;
 pub use resolve::{EXAMPLES_FOLDER, resolve};
-pub use table::open_all;
+pub use table::Listing;

@@ -1,19 +1,68 @@
 //! The files of one table, opened together.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use fullpass_core::{Result, error};
+use fullpass_core::{Error, Result, error};
+use serde::{Deserialize, Serialize};
 
 use super::completed::complete;
+use super::partitions::Partition;
 use super::{open, resolve};
 use crate::storage::Location;
 use crate::{Input, InputFormat, ReadOptions};
 
-/// A reader for each file that `patterns` name.
-pub fn open_all(patterns: &[String], options: &ReadOptions) -> Result<Vec<Arc<dyn Input>>> {
-    let inputs = Location::map_each(&resolve(patterns)?, |file| open(file, options))?;
-    refuse_notes(&inputs)?;
-    Ok(complete(inputs, patterns))
+/// The files that some patterns named, and how to read them. Another process that is sent this
+/// opens the same files, whatever has been put beside them since.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Listing {
+    patterns: Vec<String>,
+    /// As the patterns spell them, which decides their partitions and splits.
+    files: Vec<Location>,
+    /// What relative paths start from. If it is empty, that is the working folder of the moment.
+    base: PathBuf,
+    options: ReadOptions,
+}
+
+impl Listing {
+    /// The files that `patterns` name now.
+    pub fn new(patterns: Vec<String>, options: ReadOptions) -> Result<Self> {
+        Ok(Self { files: resolve(&patterns)?, patterns, base: PathBuf::new(), options })
+    }
+
+    /// The same files, wherever the working folder is when they are read.
+    pub fn anchored(self) -> Result<Self> {
+        if !self.files.iter().filter_map(Location::as_path).any(|path| path.is_relative()) {
+            return Ok(self);
+        }
+        let base = std::env::current_dir().map_err(|cause| Error::io(".".as_ref(), cause))?;
+        Ok(Self { base: base.join(&self.base), ..self })
+    }
+
+    /// The patterns, as they were given.
+    pub fn patterns(&self) -> &[String] {
+        &self.patterns
+    }
+
+    /// The path of each file, as the patterns spell it.
+    pub fn paths(&self) -> Vec<String> {
+        self.files.iter().map(Location::to_string).collect()
+    }
+
+    /// A reader for each file.
+    pub fn open(&self) -> Result<Vec<Arc<dyn Input>>> {
+        let inputs = Location::map_each(&self.files, |file| match file.as_path() {
+            Some(path) => open(self.base.join(path), &self.options),
+            None => open(file, &self.options),
+        })?;
+        refuse_notes(&inputs)?;
+        let partitions = self.paths().into_iter().zip(&inputs).map(|(path, input)| {
+            // An empty file has no name, and no rows to give a partition to.
+            Partition::all_of(input.name().map_or("", |_| &path), &self.patterns)
+        });
+        let partitions = partitions.collect();
+        Ok(complete(inputs, partitions))
+    }
 }
 
 /// Tools leave notes in JSON beside their data, each of which would read as a row of nulls.

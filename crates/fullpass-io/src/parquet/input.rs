@@ -43,9 +43,20 @@ impl ParquetInput {
         Ok(Self { name: location.to_string(), location, footer })
     }
 
-    /// Pieces that `finish` makes from their number of rows and the columns at `positions`.
+    fn all_groups(&self) -> Range<usize> {
+        0..self.footer.metadata.num_row_groups()
+    }
+
+    fn read_groups(&self, groups: Range<usize>, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
+        let positions = self.footer.flat.find(&fields)?;
+        self.pieces(groups, positions, move |rows, chunks| decode_columns(rows, chunks, &fields))
+    }
+
+    /// Pieces of `groups`, which `finish` makes from their number of rows and the columns at
+    /// `positions`.
     fn pieces<T: 'static>(
         &self,
+        groups: Range<usize>,
         positions: Vec<usize>,
         finish: impl Fn(usize, Vec<Chunks<'_>>) -> Result<T> + Send + Sync + 'static,
     ) -> Result<Pieces<T>> {
@@ -53,7 +64,8 @@ impl ParquetInput {
         if file.len() != footer.size {
             bail!(Data, "the file changed while it was being read");
         }
-        let stretches = plan(footer.metadata.row_groups().iter().map(Extent::of));
+        let stretches =
+            plan(groups.map(|group| (group, Extent::of(footer.metadata.row_group(group)))));
         let scan = Arc::new(Scan { file, footer, positions, finish: Box::new(finish) });
         let mut rows_before = 0;
         let pieces = stretches.into_iter().flat_map({
@@ -94,13 +106,22 @@ impl Input for ParquetInput {
     }
 
     fn read(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
-        let positions = self.footer.flat.find(&fields)?;
-        self.pieces(positions, move |rows, chunks| decode_columns(rows, chunks, &fields))
+        self.read_groups(self.all_groups(), fields)
+    }
+
+    fn row_groups(&self) -> Vec<u64> {
+        self.all_groups().map(|group| self.footer.rows_in(group) as u64).collect()
+    }
+
+    fn read_row_group(&self, fields: Arc<[Field]>, group: usize) -> Result<Pieces<Batch>> {
+        self.read_groups(group..group + 1, fields)
     }
 
     fn survey(&self) -> Result<Pieces<Survey>> {
         let (footer, all) = (self.footer.clone(), (0..self.footer.flat.len()).collect());
-        self.pieces(all, move |rows, chunks| survey_columns(rows, chunks, &footer.flat))
+        self.pieces(self.all_groups(), all, move |rows, chunks| {
+            survey_columns(rows, chunks, &footer.flat)
+        })
     }
 
     fn sample(&self) -> Result<Survey> {

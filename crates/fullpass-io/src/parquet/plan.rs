@@ -53,10 +53,10 @@ pub enum Stretch {
     Streamed { group: usize, piece_rows: usize },
 }
 
-/// The stretches that cover row groups of these extents.
-pub fn plan(groups: impl IntoIterator<Item = Extent>) -> Vec<Stretch> {
+/// The stretches that cover consecutive row groups, each given with its position.
+pub fn plan(groups: impl IntoIterator<Item = (usize, Extent)>) -> Vec<Stretch> {
     let (mut stretches, mut joined) = (Vec::new(), Extent { rows: 0, bytes: 0 });
-    for (group, extent) in groups.into_iter().enumerate() {
+    for (group, extent) in groups {
         joined = joined.plus(extent);
         match stretches.last_mut() {
             _ if extent.rows > 1 && !extent.is_within(LARGE) => {
@@ -82,8 +82,8 @@ mod tests {
     #[test]
     fn joins_small_groups_and_streams_large_ones() {
         let groups = [(10, 1), (10, 1), (10, 15), (125_000, 40), (300_000, 1), (900, 65), (0, 0)];
-        let stretches =
-            plan(groups.map(|(rows, megabytes)| Extent { rows, bytes: megabytes << 20 }));
+        let extents = groups.map(|(rows, megabytes)| Extent { rows, bytes: megabytes << 20 });
+        let stretches = plan((0..).zip(extents));
         let expected = [
             Stretch::Whole(0..2),
             Stretch::Whole(2..3),

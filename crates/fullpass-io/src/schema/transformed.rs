@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use fullpass_core::{DType, Dim, Layout, Output};
+use fullpass_core::{DType, Dim, Field, Layout, Output, Type};
 
 use super::Schema;
 use super::message::{Content, Message};
@@ -41,6 +41,24 @@ impl Schema {
             Layout::SparseValues { feature, .. } => (feature, usize::MAX),
             Layout::Plain | Layout::Ragged => (&output.field.name, 0),
         });
+        Self::draft_of(outputs, true).finish()
+    }
+
+    /// The schema that reads these outputs back, with their own types, from
+    /// the tf.Examples or else the tables that they were written as.
+    pub(crate) fn of_written(outputs: &[Output], as_examples: bool) -> Self {
+        let mut schema = Self::draft_of(outputs, as_examples).finish();
+        schema.exact.extend(outputs.iter().map(|output| match &output.field {
+            Field { ty, .. } if as_examples && is_laid_out_ragged(output) => {
+                (FeatureNames::of(output).values, Type { dims: vec![Dim::Ragged], ..ty.clone() })
+            }
+            Field { name, ty } => (name.clone(), ty.clone()),
+        }));
+        schema
+    }
+
+    /// The indices of a sparse output must come before its values.
+    fn draft_of<'a>(outputs: impl IntoIterator<Item = &'a Output>, as_examples: bool) -> Draft {
         let mut draft = Draft::default();
         let mut index_names: HashMap<(&str, usize), &str> = HashMap::new();
         for output in outputs {
@@ -54,11 +72,16 @@ impl Schema {
                     });
                     add_sparse(&mut draft, feature, output, indices);
                 }
-                _ if is_laid_out_ragged(output) => add_ragged(&mut draft, output),
-                _ => add_plain(&mut draft, output),
+                _ if !is_laid_out_ragged(output) => add_plain(&mut draft, output),
+                _ if as_examples => add_ragged(&mut draft, output),
+                _ => {
+                    let name = &output.field.name;
+                    draft.features.push(values_feature(name, output));
+                    draft.add_ragged(name, &[name], Vec::new());
+                }
             }
         }
-        draft.finish()
+        draft
     }
 }
 

@@ -8,6 +8,7 @@ use std::{fmt, fs};
 
 use bytes::Bytes;
 use fullpass_core::{Error, Result, error};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::cloud::Object;
 use super::url::Url;
@@ -49,6 +50,22 @@ impl fmt::Display for Location {
             Place::Local(path) => path.display().fmt(f),
             Place::Remote(url, _) => url.fmt(f),
         }
+    }
+}
+
+/// It is written as it is spelled, so an object is no longer pinned.
+impl Serialize for Location {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.0 {
+            Place::Local(path) => path.serialize(serializer),
+            Place::Remote(url, _) => serializer.collect_str(url),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Location {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(Self::from)
     }
 }
 

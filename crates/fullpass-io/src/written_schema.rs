@@ -1,0 +1,63 @@
+//! The schema of transformed rows, found beside them in their output folder.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use fullpass_core::{FittedTransform, Result};
+
+use crate::files::EXAMPLES_FOLDER;
+use crate::storage::Location;
+use crate::{GRAPH_FOLDER, GRAPH_MANIFEST, Input, InputFormat, Schema};
+
+const TRANSFORMED_SCHEMA: &str = "transformed_metadata/schema.pbtxt";
+
+/// The schema that `inputs` were written with, and its features in their order, if they are all
+/// shards of output folders that agree on it.
+pub fn schema_beside(inputs: &[Arc<dyn Input>]) -> Result<Option<(Schema, Vec<String>)>> {
+    // A file with no bytes has neither a place nor a format.
+    let shards = inputs.iter().filter_map(|input| Some((input.location()?, input.format())));
+    let graphs: BTreeSet<_> =
+        shards.map(|(shard, format)| (graph_of(shard), format == InputFormat::TfRecord)).collect();
+    let mut agreed = None;
+    for (graph, as_examples) in graphs {
+        let found = graph.map(|graph| schema_in(&graph, as_examples)).transpose()?.flatten();
+        if found.is_none() || agreed.is_some() && agreed != found {
+            return Ok(None);
+        }
+        agreed = found;
+    }
+    Ok(agreed)
+}
+
+/// Where the transform that wrote `shard` would be.
+fn graph_of(shard: &Location) -> Option<Location> {
+    let is_examples = |folder: &Location| folder.file_name().is_some_and(|n| n == EXAMPLES_FOLDER);
+    let splits = shard.ancestors().nth(2)?;
+    let above = splits.parent()?;
+    if is_examples(&splits) {
+        Some(above.join(GRAPH_FOLDER))
+    } else if is_examples(&above) {
+        // A TFX pipeline has a numbered folder within each, for every run.
+        Some(above.parent()?.join(GRAPH_FOLDER).join(splits.file_name()?))
+    } else {
+        None
+    }
+}
+
+fn schema_in(graph: &Location, as_examples: bool) -> Result<Option<(Schema, Vec<String>)>> {
+    let (manifest, text) = (graph.join(GRAPH_MANIFEST), graph.join(TRANSFORMED_SCHEMA));
+    if manifest.is_file()? {
+        // The text knows only three dtypes, and cannot tell an optional value from a list.
+        let outputs = FittedTransform::outputs_in(&manifest.read()?);
+        let outputs = outputs.map_err(|error| error.in_file(manifest))?;
+        let mut names: Vec<_> = outputs.iter().map(|output| output.feature().to_owned()).collect();
+        names.dedup();
+        Ok(Some((Schema::of_written(&outputs, as_examples), names)))
+    } else if as_examples && text.is_file()? {
+        let schema = Schema::read(text)?;
+        let names = schema.features().into_iter().map(|(name, _)| name).collect();
+        Ok(Some((schema, names)))
+    } else {
+        Ok(None)
+    }
+}
