@@ -116,10 +116,15 @@ class _Splits:
 
 
 def _is_by_name(splits: Source) -> bool:
-    """Whether this is a dict of splits, and not a table that is a dict of arrays."""
-    return isinstance(splits, Mapping) and not any(
-        _sources.is_instance(value, "numpy", "ndarray") for value in splits.values()
-    )
+    """Whether this is a dict of splits, and not a table that is a dict of columns."""
+    return isinstance(splits, Mapping) and not any(map(_is_column, splits.values()))
+
+
+def _is_column(value: object) -> bool:
+    """A list of dicts or of paths is a split; a list of anything else is a column."""
+    if isinstance(value, list | tuple) and value:
+        return not isinstance(value[0], Mapping | str | os.PathLike)
+    return _sources.is_instance(value, "numpy", "ndarray")
 
 
 def _spell(value: object) -> bool | list[str]:

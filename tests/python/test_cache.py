@@ -304,6 +304,11 @@ def test_the_summary_says_what_the_cache_did():
     assert report.rows == {"train": 400}
 
 
+def test_a_cache_among_the_data_is_not_read_as_data():
+    write_day(0)
+    assert [refit(one_pass, cache="data/cache")["files_read"] for _ in range(2)] == [1, 0]
+
+
 def test_a_place_that_cannot_be_a_cache_is_refused():
     write_day(0)
     with pytest.raises(fp.UsageError, match="a cache is a folder"):

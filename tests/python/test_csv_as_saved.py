@@ -55,6 +55,8 @@ SAME = {
     "declared delimiter": "sep=;\r\n" + GERMAN,
     "space after the comma": CLEAN.replace(",", ", "),
     "empty lines": CLEAN.replace("\n", "\n\n") + " \n",
+    "spaces under a typed header": CLEAN.replace(",", ", ").replace(", ", ",", 2),
+    "a spreadsheet's empty rows": CLEAN.replace("\n", "\r\n,,\r\n") + ",,",
     "title": "Fares in March,,\n,,\n" + CLEAN,
     "letter case": CLEAN.replace("city,fare,day", "CITY,Fare,Day"),
     "NA": CLEAN.replace(",,", ",NA,").replace(",\n", ",N/A\n"),
@@ -136,8 +138,39 @@ def test_units_are_refused_and_lookalikes_are_kept(run):
     with pytest.raises(fp.DataError, match=r'",kg,m".*units'):
         run(content, function=dict)
     assert run(content, function=dict, header_line=1)["mass"] == ["kg", "1", "3"]
+    with pytest.raises(fp.DataError, match=r"the true header.*--header-line"):
+        run("Sales, March\nx,y\n1,2\n3,4\n", function=dict)
     assert run("kind,n\nTotal,1\nPart,2\nTotal,3\n", function=dict)["n"] == [1, 2, 3]
     assert run("firm,n\nShell,1\nTotal,2\n", function=dict, footer_lines=0)["n"] == [1, 2]
+
+
+def test_a_line_of_delimiters_is_a_record_where_it_may_well_be_one(run):
+    records = "1,x,2\n,,\n3,y,4\n5,z,6\n"
+    assert run("a,b,c\n" + records, function=dict)["a"] == [1, 3, 5]
+    assert run("a,b,c\n" + records, function=dict, header_line=1)["a"] == [1, None, 3, 5]
+    assert run('"a","b","c"\n' + records, function=dict)["a"] == [1, None, 3, 5]
+    assert run("a,b,c\n1,x,\n,,\n3,,4\n,z,6\n", function=dict)["a"] == [1, None, 3, None]
+    assert run("a,b\n1,x\n,\n3,y\n5,z\n", function=dict)["a"] == [1, None, 3, 5]
+
+
+def test_a_bare_na_is_missing_where_all_text_is_quoted(run):
+    from_r = '"n","country"\n1,"NA"\n2,NA\n3,"CH"\n'
+    assert run(from_r, function=dict)["country"] == ["NA", None, "CH"]
+    assert run(from_r.replace('"CH"', "CH"), function=dict)["country"] == ["NA", "NA", "CH"]
+
+
+def test_spaces_that_only_text_has_are_kept(run):
+    assert run("n,token\n1, a\n2, b\n", function=dict)["token"] == [" a", " b"]
+    assert run("n,token,m\n1, a, 2\n", function=dict)["token"] == ["a"]
+
+
+@pytest.mark.parametrize("value", ["#DIV/0!", "12.5 kg", "(12.5)"])
+def test_the_value_that_makes_numbers_text_is_named(run, value):
+    for content, record in [(CLEAN.replace("1234.5", value), 1), (CLEAN.replace("2.25", value), 3)]:
+        with pytest.raises(fp.Error) as raised:
+            run(content)
+        named = f"0.csv, record {record}, column 'fare': expected float64, found \"{value}\""
+        assert named in str(raised.value)
 
 
 def test_a_large_file_settles_its_types_late(run):

@@ -54,6 +54,11 @@ def test_a_single_column_keeps_its_nulls_and_empty_strings(format):
     assert rows_of(written(rows, {"s": "string?"}, format)) == rows
 
 
+def test_a_csv_keeps_a_row_of_nulls_among_full_ones():
+    rows = [dict.fromkeys("abc", text) for text in ["x", None, "NA", "y", None]]
+    assert rows_of(written(rows, dict.fromkeys("abc", "string?"), "csv")) == rows
+
+
 def test_other_programs_read_the_output():
     expected = rows_of(ROWS, schema=TYPES)
     assert pa.ipc.open_file(written(ROWS, TYPES, "arrow")).read_all().to_pylist() == expected

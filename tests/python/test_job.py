@@ -68,6 +68,11 @@ def test_analyzed_splits_are_fitted_together_and_others_only_transformed():
     assert report.transform.transform_row({"x": 2}) == {"y": 0.25}
 
 
+def test_a_dict_of_lists_is_one_table():
+    report = fp.run(scale, analyze={"id": ["a.csv", "b.csv"], "x": [2, 6]}, output="out")
+    assert (report.rows, written()["y"].to_pylist()) == ({"train": 2}, [0, 1])
+
+
 def test_the_function_and_the_command_do_the_same():
     flags = ["--analyze=day=b.csv", "--analyze=day=a.csv", "--format=tfrecord", "--output=out"]
     summary = fullpass("run", "--module-file=module.py", *flags).stderr

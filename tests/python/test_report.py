@@ -86,6 +86,11 @@ def test_what_deserves_attention_comes_first(report):
     assert {link[1:] for link in page.attributes("href")} == page.attributes("id")
 
 
+def test_the_figure_beside_a_value_is_that_of_its_longest_bar(report):
+    page = Page(report(dict, [{"word": "old"}] * 8, eval=[{"word": "old"}, {"word": "new"}]))
+    assert page.texts[page.texts.index("new") + 1] == "50.0%"
+
+
 def test_small_samples_of_one_population_do_not_drift(report):
     def table(seed):
         random = np.random.default_rng(seed)

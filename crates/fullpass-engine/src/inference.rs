@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use fullpass_core::timestamp::WrittenDate;
 use fullpass_core::{DType, Error, ErrorKind, Field, Pipeline, Result, Type, catch_panic, error};
 use fullpass_io::{ColumnSurvey, InputFormat, Nesting, Pieces, Schema, Survey};
 use rayon::prelude::*;
@@ -140,8 +141,7 @@ impl Engine {
         };
         let as_number = Field::new(&suspect.name, Type::scalar(DType::Float64).with_nullable(true));
         // A first value that is nothing like a number only shows the column to be text.
-        let is_telling =
-            |stray: &Error| stray.record() > Some(1) || stray.message().contains("--decimal");
+        let is_telling = |stray: &Error| stray.record() > Some(1) || resembles_a_number(stray);
         let reading = Reading::new(&data.inputs, vec![as_number], true, 0);
         match self.check_types(&reading, 0..data.inputs.len()) {
             Err(stray) if stray.kind() == ErrorKind::Mismatch && is_telling(&stray) => {
@@ -206,6 +206,13 @@ impl Engine {
         }
         Ok(without_null_structs(all))
     }
+}
+
+/// Whether the value that a `mismatch` quotes may be meant as a number, as `$5` and `#REF!` are.
+fn resembles_a_number(mismatch: &Error) -> bool {
+    let value = mismatch.message().split('"').nth(1).unwrap_or_default();
+    let first = value.chars().find(|&c| c.is_alphanumeric() || c == '#');
+    first.is_some_and(|c| !c.is_alphabetic()) && WrittenDate::parse(value.as_bytes()).is_none()
 }
 
 /// Drops a column of nulls that other records show to be a struct, whose fields are the columns.

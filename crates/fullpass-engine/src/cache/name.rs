@@ -5,11 +5,11 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use fullpass_core::Result;
+use fullpass_io::files::CACHE_EXTENSION;
 use fullpass_io::storage::Location;
 
 use super::key::Key;
 
-const EXTENSION: &str = ".fullpass-cache";
 const JOB: &str = "job";
 
 /// No two files ever get the same name, so none is replaced and jobs need no lock.
@@ -30,7 +30,7 @@ impl Name {
 
     /// Accepts only the very text that a name displays as.
     pub fn parse(text: &str) -> Option<Self> {
-        let mut parts = text.strip_suffix(EXTENSION)?.split('-');
+        let mut parts = text.strip_suffix(CACHE_EXTENSION)?.strip_suffix('.')?.split('-');
         let input = match parts.next()? {
             JOB => None,
             key => Some(Key(u128::from_str_radix(key, 16).ok()?)),
@@ -65,6 +65,6 @@ impl fmt::Display for Name {
             Some(Key(key)) => write!(f, "{key:032x}")?,
             None => f.write_str(JOB)?,
         }
-        write!(f, "-{:012x}-{:016x}{EXTENSION}", self.milliseconds, self.random)
+        write!(f, "-{:012x}-{:016x}.{CACHE_EXTENSION}", self.milliseconds, self.random)
     }
 }

@@ -1,5 +1,6 @@
 //! What a field means as a number or a flag, and which type it suggests.
 
+use fullpass_core::timestamp::WrittenDate;
 use fullpass_core::{DType, Error, Result, error, means_missing, quoted};
 use smallvec::SmallVec;
 
@@ -92,6 +93,12 @@ impl<'a> Cell<'a> {
             _ => Ok(()),
         }
     }
+}
+
+/// Whether `field` can only be text: it is no number, flag, date or mark of a missing value.
+pub(super) fn is_word(field: &[u8], dialect: Dialect) -> bool {
+    matches!(Cell::new(field, dialect), Cell::Text)
+        && WrittenDate::parse(dialect.bare(field)).is_none()
 }
 
 /// Says that `field` is not a value of `dtype`, and why if it looks like one.

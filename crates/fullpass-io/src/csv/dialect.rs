@@ -11,6 +11,10 @@ pub(super) struct Dialect {
     pub delimiter: u8,
     /// Whether spaces follow each delimiter without being part of the next field.
     pub is_spaced: bool,
+    /// Whether all text is in quotes, so that a bare `NA` is missing even among words.
+    pub quotes_text: bool,
+    /// Whether a line of nothing but delimiters is passed over.
+    pub has_empty_rows: bool,
     /// What the mark in `1.234` or `1,234` must be to stand before a fraction, if the file shows.
     pub decimal_mark: Option<u8>,
     /// The mark that may separate thousands, which is known only if the user gave the other.
@@ -20,7 +24,14 @@ pub(super) struct Dialect {
 impl Dialect {
     /// Fields between `delimiter`s, with decimal points.
     pub fn plain(delimiter: u8) -> Self {
-        Self { delimiter, is_spaced: false, decimal_mark: Some(b'.'), thousands_mark: None }
+        Self {
+            delimiter,
+            is_spaced: false,
+            quotes_text: false,
+            has_empty_rows: false,
+            decimal_mark: Some(b'.'),
+            thousands_mark: None,
+        }
     }
 
     /// Whether numbers may have a decimal comma. Between tabs or pipes, `1,5` is as often a list.
@@ -49,13 +60,26 @@ impl Dialect {
         inside_quotes(field).unwrap_or(field).trim_ascii()
     }
 
+    pub fn is_quoted(self, field: &[u8]) -> bool {
+        inside_quotes(self.unspaced(field)).is_some()
+    }
+
+    /// Whether a field, once [unspaced](Self::unspaced), is null whatever its column's type.
+    #[inline]
+    pub fn is_null(self, field: &[u8]) -> bool {
+        field.is_empty() || (self.quotes_text && field == b"NA")
+    }
+
     /// Appends the text that `field` stands for. Returns false if it is null.
     #[inline]
     pub fn append_text(self, field: &[u8], out: &mut Vec<u8>) -> bool {
         let field = self.unspaced(field);
         let Some(mut rest) = inside_quotes(field).map(unguarded) else {
+            if self.is_null(field) {
+                return false;
+            }
             out.extend_from_slice(field);
-            return !field.is_empty();
+            return true;
         };
         while let Some(quote) = memchr::memchr(b'"', rest) {
             out.extend_from_slice(&rest[..=quote]);

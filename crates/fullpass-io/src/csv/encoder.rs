@@ -9,7 +9,7 @@ use crate::Encoder;
 use crate::json::{put_element, put_row};
 use crate::storage::{Location, Writer};
 
-/// Writes a header and then one line a row. Text is always in quotes, and a null is nothing.
+/// Writes a header and then one line a row. Names and text are in quotes, and a null is nothing.
 pub struct CsvEncoder {
     columns: Vec<Column>,
 }
@@ -53,10 +53,7 @@ impl Encoder for CsvEncoder {
         let mut header = Vec::new();
         for (position, column) in self.columns.iter().enumerate() {
             header.extend((position > 0).then_some(b','));
-            match column.field.name.as_bytes() {
-                name if is_plain(name) => header.extend_from_slice(name),
-                name => column.put_text(&mut header, name),
-            }
+            column.put_text(&mut header, column.field.name.as_bytes());
         }
         header.push(b'\n');
         let mut shard = location.create()?;
@@ -116,8 +113,4 @@ impl Column {
         out.extend_from_slice(text);
         out.push(b'"');
     }
-}
-
-fn is_plain(name: &[u8]) -> bool {
-    !name.is_empty() && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(byte))
 }

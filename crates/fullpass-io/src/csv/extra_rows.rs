@@ -2,10 +2,9 @@
 //!
 //! Each could also be a real record, so it is refused rather than dropped, unless an option says.
 
-use fullpass_core::timestamp::WrittenDate;
 use fullpass_core::{Result, bail, quoted};
 
-use super::cell::Cell;
+use super::cell::{Cell, is_word};
 use super::chunks::last_edge;
 use super::dialect::Dialect;
 use super::header::Header;
@@ -16,10 +15,6 @@ const TOTALS: &str = "total,totals,grand total,subtotal,sum,summe,gesamt,totaal,
 /// Refuses a first record that has words, and nothing else, over columns of numbers.
 pub(super) fn check_units(records: &[Line<'_>], dialect: Dialect) -> Result<()> {
     let [first, rest @ ..] = records else { return Ok(()) };
-    let is_word = |field: &[u8]| {
-        matches!(Cell::new(field, dialect), Cell::Text)
-            && WrittenDate::parse(dialect.bare(field)).is_none()
-    };
     let is_missing = |field: &[u8]| matches!(Cell::new(field, dialect), Cell::Missing);
     let holds_numbers = |column: usize| {
         let fields = rest.iter().filter_map(|line| line.fields.get(column));
@@ -28,7 +23,7 @@ pub(super) fn check_units(records: &[Line<'_>], dialect: Dialect) -> Result<()> 
         numbers.sum::<Option<usize>>() >= Some(2)
     };
     let filled: Vec<_> = (0..).zip(&first.fields).filter(|(_, field)| !is_missing(field)).collect();
-    if !filled.iter().all(|(_, field)| is_word(field)) {
+    if !filled.iter().all(|(_, field)| is_word(field, dialect)) {
         return Ok(());
     }
     let units: Vec<_> = filled.iter().filter(|(column, _)| holds_numbers(*column)).collect();
@@ -44,8 +39,8 @@ pub(super) fn check_units(records: &[Line<'_>], dialect: Dialect) -> Result<()> 
         bail!(
             Data,
             "the line {} under the header has words over columns of numbers, as a row of units \
-             does; remove it, or keep it as a record by naming the header's line with \
-             --header-line or fp.read(header_line=)",
+             does; remove it or, if it is a record or the true header, name the header's line \
+             with --header-line or fp.read(header_line=)",
             quoted(&first.fields.join(&dialect.delimiter))
         );
     }

@@ -9,7 +9,7 @@ use super::dialect::{BYTE_ORDER_MARK, Dialect, is_line_end, next_line};
 use super::encoding::NAME_THE_ENCODING;
 use super::records::Records;
 use super::table::{Line, Table};
-use super::{HEAD_BYTES, chunks, extra_rows};
+use super::{HEAD_BYTES, chunks, extra_rows, habits};
 use crate::ReadOptions;
 
 /// The delimiters to try. Where two fit equally well, the later is taken.
@@ -56,7 +56,9 @@ impl Header {
         };
         let Line { fields, next, .. } = &lines[header];
         let names: Result<Vec<_>> = fields.iter().map(|field| name(field, dialect)).collect();
-        dialect.is_spaced = fields.len() > 1 && fields[1..].iter().all(|f| f.starts_with(b" "));
+        let (named, records) = (&lines[header], &lines[header + 1..]);
+        dialect.is_spaced = habits::is_spaced(named, records, dialect);
+        dialect.quotes_text = habits::quotes_text(named, records, dialect);
         let body = &text[*next..];
         if let Some(mark) = options.decimal {
             dialect.decimal_mark = Some(mark as u8);
@@ -66,7 +68,8 @@ impl Header {
             dialect.decimal_mark = decimal_mark(&body[..end.unwrap_or(0)], dialect, fields.len());
         }
         if options.header_line.is_none() {
-            extra_rows::check_units(&lines[header + 1..], dialect)?;
+            extra_rows::check_units(records, dialect)?;
+            dialect.has_empty_rows = habits::has_empty_rows(named, records, dialect);
         }
         let line = if fields.len() > 1 { fields.join(&dialect.delimiter) } else { Vec::new() };
         let title = (header > 0).then(|| quoted(&lines[0].fields.join(&dialect.delimiter)));

@@ -59,7 +59,7 @@ impl Tally {
         for field in records.column(position) {
             let bytes = dialect.unspaced(&text[field.clone()]);
             let fits = match (self.dtype, dialect.decimal_mark) {
-                _ if bytes.is_empty() => continue,
+                _ if dialect.is_null(bytes) => continue,
                 (Some(DType::String), _) => !self.holds_dates || self.is_date(dialect.bare(bytes)),
                 (Some(DType::Int64), _) => digits::integer(text, field).is_some(),
                 (Some(DType::Float64), Some(mark)) => {

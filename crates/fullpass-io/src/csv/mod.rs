@@ -1,4 +1,4 @@
-//! Reads CSV files, plain or gzip. `docs/csv.md` says what is accepted and what it means.
+//! Reads CSV files, plain or compressed. `docs/csv.md` says what is accepted and what it means.
 //!
 //! [`header`] finds a file's dialect, and [`chunks`] cuts the rest at record edges. Any thread can
 //! then take a chunk: [`records`] locates its fields, and [`column`] or [`infer`] reads them.
@@ -13,6 +13,7 @@ mod encoder;
 mod encoding;
 mod extra_rows;
 mod formula;
+mod habits;
 mod header;
 mod infer;
 mod lists;
@@ -38,7 +39,7 @@ const HEAD_BYTES: usize = 1 << 20;
 const PIECE_BYTES: usize = 4 << 20;
 const MAX_FOOTER_LINES: usize = 100;
 
-/// A CSV file with a header, plain or gzip.
+/// A CSV file with a header, plain or compressed.
 #[derive(Clone, Debug)]
 pub struct CsvInput {
     location: Location,

@@ -126,7 +126,8 @@ impl<'a> Records<'a> {
                 Some((own, rest))
                     if own.last().is_none_or(is_within) && !rest.first().is_some_and(is_within) =>
                 {
-                    if !is_header(&self.text[start..end], self.header) {
+                    let is_empty_row = end - start == own.len() && self.dialect.has_empty_rows;
+                    if !is_empty_row && !is_header(&self.text[start..end], self.header) {
                         self.bounds.push((start as u32).wrapping_sub(1));
                         self.bounds.extend_from_slice(own);
                         self.bounds.push(end as u32);

@@ -126,7 +126,11 @@ fn a_field_takes_any_shape_of_one_value() {
     let file = file("a,b\n1,x\n,\n");
     let columns = "a:uint8[1]? a:float32[*] b:string[*]? a:bool? a:string?";
     assert_eq!(file.rows(columns), r#"[1] [1.0] ["x"] true "1" / null [] null null null"#);
-    file.check_error("a:int64[2]", ErrorKind::Schema, "cannot be read as int64[2]");
+    file.check_error(
+        "a:int64[2]",
+        ErrorKind::Mismatch,
+        "record 1, column 'a': expected a JSON list",
+    );
     file.check_error("a:int64", ErrorKind::Mismatch, "record 2, column 'a': a value is required");
 }
 
@@ -305,7 +309,9 @@ proptest! {
         ending in "\n|\r\n|\r",
         piece_bytes in 1..200_usize,
     ) {
-        let mut text = format!("sep={delimiter}\n{}{ending}", ["a", "b", "c"][..width].join(&delimiter));
+        // Under quoted names, a line of nothing but delimiters is a record.
+        let names = ["\"a\"", "\"b\"", "\"c\""][..width].join(&delimiter);
+        let mut text = format!("sep={delimiter}\n{names}{ending}");
         let mut expected = Vec::new();
         for row in &rows {
             let fields: Vec<_> = row[..width].iter().map(|f| write_field(f, &delimiter)).collect();

@@ -8,5 +8,5 @@ mod resolve;
 mod table;
 
 pub use open::open;
-pub use resolve::{EXAMPLES_FOLDER, resolve};
+pub use resolve::{CACHE_EXTENSION, EXAMPLES_FOLDER, resolve};
 pub use table::Listing;

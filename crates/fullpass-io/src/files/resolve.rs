@@ -14,6 +14,9 @@ use crate::storage::{Location, require_finished};
 /// Where a job's output folder has its rows.
 pub const EXAMPLES_FOLDER: &str = "transformed_examples";
 
+/// What the files of an analyzer cache end in. They are not data, even if they lie among it.
+pub const CACHE_EXTENSION: &str = "fullpass-cache";
+
 pub(super) const WILDCARDS: [char; 3] = ['*', '?', '['];
 
 /// The files that `patterns` name: those of each pattern sorted, and none twice.
@@ -99,7 +102,8 @@ fn is_hidden(name: &OsStr) -> bool {
 }
 
 fn is_companion(path: &Path) -> bool {
-    path.ends_with("schema.pbtxt") || path.extension().is_some_and(|ending| ending == "crc")
+    path.ends_with("schema.pbtxt")
+        || path.extension().is_some_and(|ending| ending == "crc" || ending == CACHE_EXTENSION)
 }
 
 #[derive(Default)]

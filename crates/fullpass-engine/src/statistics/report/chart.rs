@@ -31,8 +31,8 @@ pub fn write(f: &mut Formatter<'_>, column: &Column) -> fmt::Result {
             let parts: Vec<_> = splits.filter_map(Profile::tokens).map(ids).collect();
             histogram(f, &ids(all), parts.iter(), dtype)
         }
-        Elements::Tokens(all) => {
-            commonest(f, all, &splits.filter_map(Profile::tokens).collect::<Vec<_>>())
+        Elements::Tokens(_) => {
+            commonest(f, &splits.filter_map(Profile::tokens).collect::<Vec<_>>())
         }
     }
 }
@@ -110,7 +110,7 @@ fn histogram<'a>(
 }
 
 /// The tokens that take the largest share of any split, so that one which is new stands out.
-fn commonest(f: &mut Formatter<'_>, all: &Tokens, parts: &[&Tokens]) -> fmt::Result {
+fn commonest(f: &mut Formatter<'_>, parts: &[&Tokens]) -> fmt::Result {
     let share = |part: &Tokens, key: &[u8]| {
         let count = part.top.iter().find(|top| top.key == key).map_or(0, |top| top.count);
         count as f64 / part.count.max(1) as f64
@@ -131,7 +131,7 @@ fn commonest(f: &mut Formatter<'_>, all: &Tokens, parts: &[&Tokens]) -> fmt::Res
         for (split, share) in shares.iter().enumerate() {
             write!(f, "<i class=s{split} style=\"width:{:.1}%\"></i>", 100.0 * share / longest)?;
         }
-        write!(f, "</span><small>{}</small>", percent(share(all, key)))?;
+        write!(f, "</span><small>{}</small>", percent(largest(shares)))?;
     }
     f.write_str("</div>")
 }
