@@ -1,4 +1,4 @@
-"""Shows how fullpass scales: under a memory limit, with more rows, and with more threads."""
+"""Shows how fullpass scales: under a memory limit, with a cache, more rows and more threads."""
 
 import argparse
 import hashlib
@@ -50,10 +50,10 @@ def output() -> Path:
     return Path(args.data, "out", "limits")
 
 
-def job(name: str, root: Path) -> list[object]:
+def job(name: str, root: Path, files: str = "part-*") -> list[object]:
     module = HERE / "modules" / WORKLOADS[name].module
     flags: list[object] = ["--module-file", f"{module}.py", "--schema", f"{module}.schema.pbtxt"]
-    return [*flags, "--analyze", root / name / "part-*", "--format", WORKLOADS[name].format]
+    return [*flags, "--analyze", root / name / files, "--format", WORKLOADS[name].format]
 
 
 def medians(*jobs: list[object]) -> list[Run]:
@@ -154,6 +154,26 @@ def groups() -> bool:
     return same and exact and limited.rss_mb <= 512
 
 
+def cache() -> bool:
+    """A refit with one new gzip shard among eight, against a fit of all eight with no cache."""
+    name, folder = "taxi-gzip", args.data / "out" / "cache"
+    cold = [*job(name, args.data), "--no-materialize"]
+    earlier = [*job(name, args.data, "part-[0-6].*"), "--no-materialize"]
+    rounds, same = [], True
+    for _ in range(args.repeat):
+        shutil.rmtree(folder, ignore_errors=True)
+        uncached, expected = execute(*cold), digest()
+        execute(*earlier, "--cache", folder)
+        rounds.append((uncached.wall, execute(*cold, "--cache", folder).wall))
+        same &= digest() == expected
+    whole, refit = map(statistics.median, zip(*rounds, strict=True))
+    print(
+        f"{name}: cold fit {whole:.2f} s; one new shard of eight {refit:.2f} s, "
+        f"{refit / whole:.0%}, same: {same}"
+    )
+    return same and refit < whole / 2
+
+
 def rows() -> bool:
     for name in args.workload or BATCH_WORKLOADS:
         small, large = medians(job(name, args.data), job(name, args.data / "tenfold"))
@@ -180,7 +200,7 @@ def threads() -> bool:
 
 
 CHECKS: dict[str, Callable[[], bool]] = {
-    check.__name__: check for check in [memory, vocabulary, groups, rows, threads]
+    check.__name__: check for check in [memory, vocabulary, groups, cache, rows, threads]
 }
 
 if __name__ == "__main__":

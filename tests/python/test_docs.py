@@ -15,6 +15,7 @@ ROOT = Path(__file__).parents[2]
 RUNNABLE = [
     "README.md",
     "docs/python.md",
+    "docs/cache.md",
     "docs/dates.md",
     "docs/diff.md",
     "docs/stable-ids.md",
