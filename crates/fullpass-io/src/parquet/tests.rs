@@ -119,12 +119,12 @@ fn tiny_row_groups_are_joined_and_a_large_one_is_streamed() {
 }
 
 #[test]
-fn surveys_every_column_and_refuses_a_struct_only_if_it_is_read() {
+fn surveys_every_column_and_each_field_of_a_struct() {
     let file = written(10, WriterProperties::builder());
     let input = ParquetInput::new(&file).unwrap();
     let found = survey(&input).unwrap();
-    assert_eq!(found.columns.iter().map(|column| column.present).collect::<Vec<_>>(), [10, 10, 7]);
-    assert!(matches!(found.columns[0].nesting, Nesting::Unsupported(_)));
+    let found: Vec<_> = found.columns.iter().map(|c| (c.name.as_str(), c.present)).collect();
+    assert_eq!(found, [("pair.x", 10), ("pair.y", 10), ("id", 10), ("word", 7)]);
     for name in ["pair", "missing"] {
         assert_eq!(read(&input, &[field(name, "int64")]).unwrap_err().kind(), ErrorKind::Schema);
     }
