@@ -51,7 +51,9 @@ def test_the_examples_in_docstrings(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = [module.name for module in pkgutil.walk_packages(fp.__path__, "fullpass.")]
     names.remove("fullpass.__main__")
-    names = [name for name in names if not name.startswith("fullpass._adapters.")]
+    # These import libraries that are optional.
+    optional = ("fullpass._adapters.", "fullpass.export._saved_model", "fullpass.tensorflow")
+    names = [name for name in names if not name.startswith(optional)]
     results = [doctest.testmod(importlib.import_module(name)) for name in ["fullpass", *names]]
     assert sum(result.attempted for result in results) > 0
     assert sum(result.failed for result in results) == 0

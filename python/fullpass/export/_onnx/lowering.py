@@ -14,8 +14,8 @@ from fullpass.export._onnx.model import model_of
 from fullpass.export._onnx.rules import RULES
 from fullpass.export._onnx.step import NESTED_LISTS, Step
 from fullpass.export._onnx.tensor import either, tensor
-from fullpass.export._onnx.thresholds import thresholds_after
 from fullpass.export._onnx.value import Value, held_as
+from fullpass.export._thresholds import thresholds_after
 
 
 def lower(graph: Graph) -> onnx.ModelProto:

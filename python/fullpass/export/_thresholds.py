@@ -6,6 +6,8 @@ and fitted edges are values from the data, so rows that lie exactly on one are c
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+
 from fullpass.export._graph import Graph, Node
 
 _PRIMITIVES = {"argsort", "bucket", "compare", "search_sorted"}
@@ -20,8 +22,13 @@ _SIGN_FROM_SIGNS = {"abs", "divide", "expm1", "log1p", "multiply", "negative", "
 _SIGN_FROM_VALUES = {"log", "log2", "log10"}
 
 
-def thresholds_after(graph: Graph) -> dict[Node, Node]:
-    """For each float that has one, a later node whose result can jump with its last digit."""
+def thresholds_after(
+    graph: Graph, operands: Callable[[Node], Sequence[Node]] = lambda node: node.inputs
+) -> dict[Node, Node]:
+    """For each float that has one, a later node whose result can jump with its last digit.
+
+    `operands` gives what a node's result is computed from, if the export goes around its inputs.
+    """
     of_value: dict[Node, Node] = {}
     of_sign: dict[Node, Node] = {}
     for node in reversed(graph.nodes):
@@ -37,7 +44,7 @@ def thresholds_after(graph: Graph) -> dict[Node, Node]:
         else:
             continue
         # The second input of a broadcast gives only its shape.
-        for operand in node.inputs[:1] if node.name == "broadcast" else node.inputs:
+        for operand in node.inputs[:1] if node.name == "broadcast" else operands(node):
             if operand.type.is_float:
                 needs.setdefault(operand, threshold)
     return of_value

@@ -1,0 +1,6 @@
+"""Exported transforms in TensorFlow and Keras 3, with no need for tf.Transform."""
+
+from fullpass.tensorflow._layer import TransformFeaturesLayer
+from fullpass.tensorflow._output import TFTransformOutput
+
+__all__ = ["TFTransformOutput", "TransformFeaturesLayer"]
