@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from pyarrow import csv
 
 import fullpass as fp
 
@@ -55,3 +56,20 @@ def test_a_limit_that_is_too_small_says_what_is_needed(shards):
         fp.analyze(preprocessing_fn, shards, memory_limit="10KB")
     with pytest.raises(fp.UsageError, match="not a size"):
         fp.analyze(preprocessing_fn, shards, memory_limit="lots")
+
+
+def test_keeping_only_some_parsed_rows_changes_no_byte(tmp_path):
+    generator, rows = np.random.default_rng(0), 400_000
+    csv.write_csv(
+        pa.table({n: generator.integers(0, 10**6, rows) for n in "abcd"}), tmp_path / "in.csv"
+    )
+
+    def written(name, **limit):
+        def scale(inputs):
+            return {name: fp.scale_to_0_1(inputs[name]) for name in "abcd"}
+
+        fp.run(scale, analyze=tmp_path / "in.csv", output=tmp_path / name, format="arrow", **limit)
+        return [path.read_bytes() for path in (tmp_path / name).glob("transformed_examples/*/*")]
+
+    # A quarter of the limit holds about half of the 12 MB of columns.
+    assert written("some", memory_limit="24MB") == written("all") != []

@@ -73,7 +73,7 @@ def test_what_deserves_attention_comes_first(report):
     expected = [
         "problem: Output root has 2,0",
         "warning: Input gappy is missing from 40.0% of eval, but 0% of train.",
-        "warning: Input moving drifts by 0.3",
+        "warning: Input moving drifts by 0.40",  # SciPy gives these samples a distance of 0.395.
         "warning: Input word drifts by 0.2",
         "warning: Output id has 2",
         "note: Output gappy is missing from 20.0% of rows.",

@@ -80,10 +80,11 @@ impl Engine {
         }
         transform.extend(separated(&job.transform));
         // A split that is given twice, as by `--analyze examples --transform examples`, is one.
+        let has_folder = job.analyze.iter().chain(&job.transform).any(|s| s.data.has_splits);
         let mut all = analyze.clone();
         for split in transform {
             let is_same = |s: &Split| s.name == split.name && s.data.paths().eq(split.data.paths());
-            if split.data.paths().any(str::is_empty) || !all.iter().any(is_same) {
+            if !has_folder || split.data.paths().any(str::is_empty) || !all.iter().any(is_same) {
                 all.push(split);
             }
         }

@@ -47,9 +47,12 @@ pub fn export(py: Python<'_>, fitted: &PyFitted, folder: PathBuf, to: Vec<String
 /// itself, and the user's line.
 type Step = (&'static str, String, Vec<usize>, PyExpr, Option<String>);
 
-/// Every node, inputs first, and each output as JSON with the position of its node.
+/// An output as JSON, and the position of its node.
+type Column = (String, usize);
+
+/// Every node, inputs first, and each output.
 #[pyfunction]
-pub fn graph(py: Python<'_>, fitted: &PyFitted) -> PyResult<(Vec<Step>, Vec<(String, usize)>)> {
+pub fn graph(py: Python<'_>, fitted: &PyFitted) -> PyResult<(Vec<Step>, Vec<Column>)> {
     let transform = &fitted.transform;
     detached(py, || {
         transform.require_row_wise("an export")?;
