@@ -2,7 +2,6 @@
 
 import doctest
 import importlib
-import pkgutil
 import re
 import runpy
 from pathlib import Path
@@ -49,12 +48,11 @@ def test_the_snippets_of_a_page_run_in_order(page, tmp_path, monkeypatch):
 
 def test_the_examples_in_docstrings(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = [module.name for module in pkgutil.walk_packages(fp.__path__, "fullpass.")]
-    names.remove("fullpass.__main__")
-    # These import libraries that are optional.
-    optional = ("fullpass._adapters.", "fullpass.export._saved_model", "fullpass.tensorflow")
-    names = [name for name in names if not name.startswith(optional)]
-    results = [doctest.testmod(importlib.import_module(name)) for name in ["fullpass", *names]]
+    # Only modules with examples are imported, since some others need optional libraries.
+    files = [f for f in Path(fp.__file__).parent.rglob("*.py") if b">>> " in f.read_bytes()]
+    parts = [file.relative_to(Path(fp.__file__).parents[1]).with_suffix("").parts for file in files]
+    names = [".".join(each).removesuffix(".__init__") for each in parts]
+    results = [doctest.testmod(importlib.import_module(name)) for name in names]
     assert sum(result.attempted for result in results) > 0
     assert sum(result.failed for result in results) == 0
 
