@@ -199,6 +199,13 @@ def test_a_written_split_reads_as_the_transform_on_the_fly(format):
     assert written["sparse"].sizes == (4,)
 
 
+def test_a_written_split_can_still_be_read_as_raw_records():
+    fp.run(features_fn, analyze=TRIPS, output="out", format="tfrecord")
+    data = fp.read("out/transformed_examples", raw_records="record")
+    (batch,) = data.batches(3, num_epochs=1, shuffle=False)
+    assert [b"to the sea" in record for record in batch["record"]] == [True, False, False]
+
+
 def test_a_projection_computes_and_reads_nothing_else():
     fitted = fp.analyze(features_fn, TRIPS)
     Path("fares.csv").write_text("fare,delay\n2,not a number\n")

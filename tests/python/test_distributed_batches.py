@@ -173,7 +173,7 @@ def shout(words):
 
 def calling_fn(inputs):
     loud = fp.apply_python(shout, inputs["word"], dtype="string")
-    return {"id": fp.compute_and_apply_vocabulary(loud, vocab_filename="v"), "n": inputs["n"]}
+    return {"id": fp.compute_and_apply_vocabulary(loud), "n": inputs["n"], "no": ~inputs["yes"]}
 
 
 def test_a_transform_pickles_with_its_values_and_without_its_function():
@@ -193,7 +193,7 @@ def test_a_transform_pickles_with_its_values_and_without_its_function():
 
 
 def test_a_transform_that_calls_python_pickles_by_its_function_or_module_file(monkeypatch):
-    rows = [{"word": "a", "n": 1}]
+    rows = [{"word": "a", "n": 1, "yes": True}]
     Path("module.py").write_text(
         "import fullpass as fp\n"
         "def preprocessing_fn(inputs):\n"
@@ -203,7 +203,8 @@ def test_a_transform_that_calls_python_pickles_by_its_function_or_module_file(mo
     loaded = fp.load("out", module_file="module.py")
     monkeypatch.chdir("/")
     assert again(from_file).transform(rows) == again(again(loaded)).transform(rows) == [{"n": 2}]
-    assert again(fp.analyze(calling_fn, rows).without("n")).transform(rows) == [{"id": 0}]
+    narrowed = fp.analyze(calling_fn, rows).without("n")
+    assert again(narrowed).transform(rows) == [{"id": 0, "no": False}]
 
 
 def send_ids(batches, results):

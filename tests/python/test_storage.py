@@ -6,6 +6,7 @@ import itertools
 import json
 import multiprocessing
 import os
+import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -259,6 +260,18 @@ def test_a_forked_child_reads_what_its_parent_opened(bucket):
     child.start()
     child.join(60)
     assert child.exitcode == 0 and data.to_arrow() == expected
+
+
+def test_pickled_batches_read_the_row_groups_of_their_rank(bucket):
+    sink = io.BytesIO()
+    pq.write_table(pa.table({"id": range(40)}), sink, row_group_size=7)
+    bucket.put("ids.parquet", sink.getvalue())
+    data, found = fp.read(f"{bucket.url}/ids.parquet"), []
+    for rank in range(2):
+        batches = data.batches(20, num_epochs=1, shuffle_seed=0, rank=rank, world_size=2)
+        (batch,) = pickle.loads(pickle.dumps(batches))
+        found += batch["id"].tolist()
+    assert sorted(found) == list(range(40))
 
 
 def test_the_client_for_gs_urls_reads_and_writes(bucket, proxy):

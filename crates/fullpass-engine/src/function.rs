@@ -78,6 +78,7 @@ pub fn bind(transform: &FittedTransform, function: Option<&dyn Preprocessing>) -
     match (transform.require_functions(), function) {
         (Err(_), Some(function)) => {
             let schema = Schema::parse(&transform.raw_schema().text)?;
+            let schema = schema.with_exact(transform.dataset_inputs());
             transform.bind_functions(&function.trace(&Inputs::of(&schema))?)
         }
         (ready, _) => ready,

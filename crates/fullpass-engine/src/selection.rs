@@ -28,7 +28,11 @@ impl Engine {
         // The files also hold whatever was passed through, of which no schema tells.
         let declared = written.column_names();
         let found = self.sample(data)?.columns.into_iter().map(|column| column.name);
-        let others: Vec<String> = found.filter(|name| !declared.contains(name)).collect();
+        let (shared, others): (Vec<_>, Vec<_>) = found.partition(|name| declared.contains(name));
+        if shared.is_empty() && !others.is_empty() {
+            // They are being read as something else, such as raw records.
+            return self.pass_on(data, None, columns);
+        }
         let own = self.pass_on(data, Some(&written), Some(&outputs))?;
         let all = own.with_passthrough(&self.passthrough(&others, &[], None, data)?)?;
         columns.map_or(Ok(all.clone()), |columns| all.select(columns))

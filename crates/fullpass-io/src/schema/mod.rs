@@ -57,6 +57,13 @@ impl Schema {
         draft.finish()
     }
 
+    /// The same schema, in which `fields` have their own types and not the nearest in the text.
+    #[doc(hidden)]
+    pub fn with_exact(mut self, fields: impl IntoIterator<Item = Field>) -> Self {
+        self.exact.extend(fields.into_iter().map(|field| (field.name, field.ty)));
+        self
+    }
+
     /// The schema in protobuf's text format.
     pub fn to_text(&self) -> String {
         self.message.to_string()

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use fullpass_core::{DType, Dim, Field, Layout, Output, Type};
+use fullpass_core::{DType, Dim, Field, Layout, Output};
 
 use super::Schema;
 use super::message::{Content, Message};
@@ -47,14 +47,13 @@ impl Schema {
     /// The schema that reads these outputs back, with their own types, from
     /// the tf.Examples or else the tables that they were written as.
     pub(crate) fn of_written(outputs: &[Output], as_examples: bool) -> Self {
-        let mut schema = Self::draft_of(outputs, as_examples).finish();
-        schema.exact.extend(outputs.iter().map(|output| match &output.field {
+        let fields = outputs.iter().map(|output| match &output.field {
             Field { ty, .. } if as_examples && is_laid_out_ragged(output) => {
-                (FeatureNames::of(output).values, Type { dims: vec![Dim::Ragged], ..ty.clone() })
+                Field::new(FeatureNames::of(output).values, ty.with_dims([Dim::Ragged]))
             }
-            Field { name, ty } => (name.clone(), ty.clone()),
-        }));
-        schema
+            field => field.clone(),
+        });
+        Self::draft_of(outputs, as_examples).finish().with_exact(fields)
     }
 
     /// The indices of a sparse output must come before its values.
