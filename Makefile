@@ -9,12 +9,13 @@ PYTORCH ?= .venvs/pytorch
 MINIO ?= build/minio/bin/minio
 BENCH_DATA ?= build/bench
 BENCH_ARGS ?=
+CHECKS ?= memory vocabulary groups cache rows threads
 
 # tf.Transform must neither look for a cloud nor for a GPU.
 export NO_GCE_CHECK := true
 export CUDA_VISIBLE_DEVICES := -1
 
-.PHONY: test quick lint format develop test-rust test-python test-pytorch test-reference release demo bench
+.PHONY: test quick lint format develop test-rust test-python test-pytorch test-reference release demo bench bench-limits
 
 ## Everything: lints, both languages' tests, and the comparison with the real tf.Transform.
 test: lint test-rust test-python test-pytorch test-reference
@@ -70,8 +71,15 @@ bench: release $(PEERS)/installed $(BENCH_DATA)/rows.json
 	$(PEERS)/bin/python benchmarks/run.py --data $(BENCH_DATA) --fullpass $(RELEASE)/bin/fullpass \
 	    --peers-python $(PEERS)/bin/python --tft-python $(REFERENCE)/bin/python $(BENCH_ARGS)
 
-$(BENCH_DATA)/rows.json: | $(REFERENCE)/installed
-	$(REFERENCE)/bin/python benchmarks/generate.py $(BENCH_DATA) --taxi-csv \
+## Each check is a process of its own, since a child's peak memory is at least its parent's.
+bench-limits: release $(PEERS)/installed $(BENCH_DATA)/rows.json $(BENCH_DATA)/tenfold/rows.json
+	for check in $(CHECKS); do $(PEERS)/bin/python benchmarks/limits.py $$check \
+	    --data $(BENCH_DATA) --fullpass $(RELEASE)/bin/fullpass $(BENCH_ARGS) || exit; done
+
+$(BENCH_DATA)/tenfold/rows.json: SCALE := 10
+$(BENCH_DATA)/rows.json: SCALE := 1
+$(BENCH_DATA)/rows.json $(BENCH_DATA)/tenfold/rows.json: | $(REFERENCE)/installed
+	$(REFERENCE)/bin/python benchmarks/generate.py $(@D) --scale $(SCALE) --taxi-csv \
 	    "$$($(REFERENCE)/bin/python scripts/fetch.py tfx)/tfx/examples/chicago_taxi_pipeline/data/simple/data.csv"
 
 ## The S3 server that the tests start on loopback. Set MINIO to use one that you have.

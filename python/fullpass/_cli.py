@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -14,6 +15,7 @@ from fullpass._tracer import Tracer
 
 def main() -> NoReturn:
     """Runs the command line, and exits with its status."""
+    gc.freeze()  # What is imported by now stays to the end, so collections may pass over it.
     sys.exit(_native.main(sys.argv[1:]))
 
 

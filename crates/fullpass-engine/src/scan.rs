@@ -119,10 +119,10 @@ enum Step<S: Scan> {
         bytes: u64,
         result: Result<Processed<S::Item>>,
     },
-    Consumed {
-        count: usize,
-        sink: Result<S::Sink>,
-    },
+    /// The sink has taken one item, which makes room for another piece.
+    Consumed,
+    /// The sink has taken all that it was given.
+    Returned(Result<S::Sink>),
 }
 
 /// Something that is lent to one worker at a time.
@@ -207,10 +207,8 @@ impl<S: Scan> Coordinator<'_, '_, S> {
                 open.waiting.insert(index, result);
                 progress = bytes;
             }
-            Step::Consumed { count, sink } => {
-                open.sink = Lent::Idle(sink?);
-                self.window.pieces -= count;
-            }
+            Step::Consumed => self.window.pieces -= 1,
+            Step::Returned(sink) => open.sink = Lent::Idle(sink?),
         }
         let is_next_ready = open.waiting.contains_key(&open.consumed);
         if (is_next_ready || open.total == Some(open.consumed))
@@ -284,13 +282,15 @@ impl<'scope, S: Scan> Workers<'_, 'scope, S> {
 
     fn consume(&self, file: usize, sink: Option<S::Sink>, items: Vec<S::Item>) {
         self.spawn(move |scan, send| {
-            let count = items.len();
             let sink = catch_panic(|| {
                 let mut sink = sink.map_or_else(|| scan.begin(file), Ok)?;
-                items.into_iter().try_for_each(|item| scan.consume(&mut sink, item))?;
+                for item in items {
+                    scan.consume(&mut sink, item)?;
+                    send(Event::Progress(file, Step::Consumed));
+                }
                 Ok(sink)
             });
-            send(Event::Progress(file, Step::Consumed { count, sink }));
+            send(Event::Progress(file, Step::Returned(sink)));
         });
     }
 

@@ -10,6 +10,9 @@ use super::cloud::{Object, Upload};
 use super::location::Place;
 use super::{Location, local};
 
+/// Larger writes let the system fill its cache with larger pages.
+const BUFFER_BYTES: usize = 512 << 10;
+
 /// Takes a file's bytes, with a buffer of its own. Dropped unfinished, it leaves nothing.
 pub struct Writer {
     location: Location,
@@ -26,7 +29,7 @@ impl Writer {
         let target = match &location.0 {
             Place::Local(path) => {
                 let file = location.naming(local::create_beside(path))?;
-                Target::Local(BufWriter::new(file), path.clone())
+                Target::Local(BufWriter::with_capacity(BUFFER_BYTES, file), path.clone())
             }
             Place::Remote(url, _) => Target::Remote(Box::new(Object::at(url)?.upload())),
         };
