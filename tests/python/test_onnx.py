@@ -58,7 +58,7 @@ def test_mappers_give_the_same_bits():
             fp.scale_to_quantile(fare),
             fp.scale_to_z_score_per_key(fare, company),
             fp.bucketize(fare, 100),
-            fp.bucketize(fp.log1p(fp.cast(stops, "float32")), 5),
+            fp.bucketize(fp.log1p(stops), 5),
             fp.bucketize_per_key(fare, company, 4),
             fp.apply_buckets_with_interpolation(fare, fp.quantiles(fare, 8)),
             fp.one_hot(ids),

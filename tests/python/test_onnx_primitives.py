@@ -251,9 +251,22 @@ EXPORTED = {
     "float64 functions": case(transcendentals, 1e-12, x=("float64", REALS)),
     "powers and angles": pair(lambda a, b: [a**b, fp.atan2(a, b)], "float64", FLOATS, 1e-14),
     "logarithms before a threshold": case(
-        lambda x: [z for y in (fp.log(x), fp.log1p(x)) for z in (y, y > 1)],
+        lambda x: [z for y in (fp.log(x), fp.log1p(x)) for z in (y, fp.floor(y))],
         x=("float32[*]", [REALS[:-1], np.geomspace(1e-44, 1e38, 200_000).tolist()]),
     ),
+    **{
+        f"edges after {kind} functions": case(
+            lambda x: [
+                fp.bucketize(fp.log1p(x), 200),
+                fp.bucketize(fp.scale_to_z_score(fp.fill_missing(fp.log10(abs(x) + 1), 2)), 20),
+                fp.sigmoid(x / 9) > 0.75,
+                fp.log2(x) <= 3,
+                fp.tanh(x) < 2,
+            ],
+            x=(f"{kind}?", [None, *range(-3, 200)]),
+        )
+        for kind in ("float32", "float64")
+    },
     "signs of rounded values": case(
         lambda x: [fp.log(x) > 0, fp.sign(fp.tanh(fp.expm1(x) * 2)), -fp.log1p(x) == 0],
         x=("float64", [*REALS, 1 + 2.0**-52, 1 - 2.0**-53, 5e-324]),
@@ -435,9 +448,9 @@ REFUSED = {
     ("search_sorted", "resize"): numbers(lambda x: fp.searchsorted(x, x)),
     ("float_function", "lgamma"): numbers(fp.lgamma),
     ("special_function", "digamma"): numbers(lambda x: tf.math.digamma(x / 2)),
-    ("float_function", "the compare that follows"): numbers(lambda x: fp.log(x) - 1 > 0),
+    ("float_function", "the compare that follows"): numbers(lambda x: fp.log(fp.tanh(x) * x) > 0),
     ("float_function", "the floor that follows"): numbers(lambda x: fp.floor(fp.log10(x))),
-    ("float_function", "the bucket that follows"): numbers(lambda x: fp.bucketize(fp.exp(x), 2)),
+    ("float_function", "the bucket that follows"): numbers(lambda x: fp.bucketize(fp.sin(x), 2)),
 }
 
 

@@ -6,8 +6,9 @@ and fitted edges are values from the data, so rows that lie exactly on one are c
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
+from fullpass.export._chains import Chain
 from fullpass.export._graph import Graph, Node
 
 _PRIMITIVES = {"argsort", "bucket", "compare", "search_sorted"}
@@ -23,11 +24,11 @@ _SIGN_FROM_VALUES = {"log", "log2", "log10"}
 
 
 def thresholds_after(
-    graph: Graph, operands: Callable[[Node], Sequence[Node]] = lambda node: node.inputs
+    graph: Graph, chain_before: Callable[[Node], Chain | None]
 ) -> dict[Node, Node]:
     """For each float that has one, a later node whose result can jump with its last digit.
 
-    `operands` gives what a node's result is computed from, if the export goes around its inputs.
+    Where a chain leads to that node, the export goes around it and only its argument matters.
     """
     of_value: dict[Node, Node] = {}
     of_sign: dict[Node, Node] = {}
@@ -35,7 +36,11 @@ def thresholds_after(
         function = node.params.get("function")
         if node in of_sign and function not in _SIGN_FROM_SIGNS | _SIGN_FROM_VALUES:
             of_value.setdefault(node, of_sign[node])
-        if _jumps(node):
+        # The second input of a broadcast gives only its shape.
+        operands = node.inputs[:1] if node.name == "broadcast" else node.inputs
+        if chain := chain_before(node):
+            needs, threshold, operands = of_value, node, (chain.argument,)
+        elif _jumps(node):
             needs, threshold = of_sign if _tests_a_sign(node) else of_value, node
         elif node in of_value:
             needs, threshold = of_value, of_value[node]
@@ -43,8 +48,7 @@ def thresholds_after(
             needs, threshold = of_sign if function in _SIGN_FROM_SIGNS else of_value, of_sign[node]
         else:
             continue
-        # The second input of a broadcast gives only its shape.
-        for operand in node.inputs[:1] if node.name == "broadcast" else operands(node):
+        for operand in operands:
             if operand.type.is_float:
                 needs.setdefault(operand, threshold)
     return of_value

@@ -12,6 +12,7 @@ from fullpass.export._graph import Graph, Node
 from fullpass.export._onnx import features
 from fullpass.export._onnx.model import model_of
 from fullpass.export._onnx.rules import RULES
+from fullpass.export._onnx.rules.edges import chain_before
 from fullpass.export._onnx.step import NESTED_LISTS, Step
 from fullpass.export._onnx.tensor import either, tensor
 from fullpass.export._onnx.value import Value, held_as
@@ -26,7 +27,7 @@ def lower(graph: Graph) -> onnx.ModelProto:
     if "" in (*inputs, *names):
         raise ExportError("cannot export a feature whose name is empty, which ONNX forbids")
     batch = inputs[graph.inputs[0].name].tensor.size(0)
-    thresholds = thresholds_after(graph)
+    thresholds = thresholds_after(graph, chain_before)
 
     values: dict[Node, Value] = {}
     for node in graph.nodes:
@@ -40,7 +41,7 @@ def lower(graph: Graph) -> onnx.ModelProto:
                 if operand.kind == "constant":
                     _check_constant(operand, node)
                     values[operand] = values.get(operand) or _constant(operand)
-            step = Step(node, tuple(values[x] for x in node.inputs), batch, thresholds.get(node))
+            step = Step(node, values, batch, thresholds.get(node))
             values[node] = _settled(step, rule(step, *step.inputs))
 
     named = zip(graph.outputs, names, strict=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NoReturn
@@ -40,14 +41,19 @@ class Step:
     """A rule takes this and then each of `inputs`, and gives a `Value`.
 
     Attributes:
+        earlier: What each node before this one was lowered to.
         batch: The number of rows, as a list of one.
         threshold: A later node whose result can jump when this one's last digit changes.
     """
 
     node: Node
-    inputs: tuple[Value, ...]
+    earlier: Mapping[Node, Value]
     batch: Tensor
     threshold: Node | None
+
+    @property
+    def inputs(self) -> list[Value]:
+        return [self.earlier[operand] for operand in self.node.inputs]
 
     @property
     def params(self) -> dict[str, Any]:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from fullpass.export._chains import Chain
+from fullpass.export._onnx.rules.edges import exactly
 from fullpass.export._onnx.rules.integers import wrapped
 from fullpass.export._onnx.step import RULES, Step
 from fullpass.export._onnx.tensor import Tensor, clip, either, replacing, tensor, where
@@ -26,7 +28,13 @@ def compare(step: Step, left: Value, right: Value) -> Value:
         step.refuse("ONNX cannot order strings; test them with == or regex_full_match")
     if a.dtype == bool:
         a, b = a.cast(np.int64), b.cast(np.int64)
-    return step.each(a.giving(bool, _ORDERINGS[relation], b))
+
+    def of_argument(chain: Chain, argument: Tensor) -> Tensor:
+        reach = np.greater_equal if relation in ("greater_equal", "less") else np.greater
+        is_above = argument >= chain.first_to(reach, step.node.inputs[1].array().reshape(1))
+        return is_above if relation.startswith("greater") else ~is_above
+
+    return step.each(exactly(step, a.giving(bool, _ORDERINGS[relation], b), of_argument))
 
 
 @RULES.rule("logic")

@@ -11,6 +11,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from fullpass.export._graph import Node
 from fullpass.export._onnx.rules.error_functions import erf, erfc
 from fullpass.export._onnx.step import RULES, Step
 from fullpass.export._onnx.tensor import Tensor, clip, tensor, where
@@ -139,6 +140,13 @@ _EXACT: dict[tuple[str, str], Callable[[Tensor], Tensor]] = {
     ("log", "float32"): _engine_log,
     ("log1p", "float32"): lambda x: where(abs(x) < 2.0**-27, x, _engine_log(x + 1)),
 }
+
+
+def rounds(node: Node) -> bool:
+    """Whether it is one of these functions, and cannot be given the engine's bits."""
+    return (
+        node.name == "float_function" and (node.params["function"], node.type.dtype) not in _EXACT
+    )
 
 
 @RULES.rule("float_function", limits="`lgamma`")

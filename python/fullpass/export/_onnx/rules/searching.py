@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fullpass.export._chains import Chain
 from fullpass.export._graph import Node
+from fullpass.export._onnx.rules.edges import exactly
 from fullpass.export._onnx.step import RULES, Step
 from fullpass.export._onnx.tensor import Tensor, either, tensor, where
 from fullpass.export._onnx.value import Value
@@ -57,7 +59,13 @@ def _ids(keys: Node, is_text: bool) -> dict[Any, int]:
 
 @RULES.rule("bucket")
 def bucket(step: Step, x: Value, _edges: Value) -> Value:
-    ids = count_not_above(step.node.inputs[1].array(), x.data)
+    edges = step.node.inputs[1].array()
+
+    def of_argument(chain: Chain, argument: Tensor) -> Tensor:
+        firsts = chain.first_to(np.greater_equal, edges)
+        return count_not_above(firsts[~np.isnan(firsts)], argument)
+
+    ids = exactly(step, count_not_above(edges, x.data), of_argument)
     nan_is_null = x.data.dtype.kind == "f" and step.params["nan"] == "null"
     return step.each_with(ids, either(x.nulls, x.data.is_nan() if nan_is_null else None))
 

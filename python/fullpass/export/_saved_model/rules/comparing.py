@@ -6,7 +6,7 @@ import numpy as np
 import tensorflow as tf
 
 from fullpass.export._saved_model.column import Column, Tensor
-from fullpass.export._saved_model.edges import Chain
+from fullpass.export._saved_model.edges import chain_before
 from fullpass.export._saved_model.step import RULES, Elementwise, Step
 from fullpass.export._saved_model.vectors import comparable, either, search
 
@@ -15,7 +15,7 @@ from fullpass.export._saved_model.vectors import comparable, either, search
 def bucket(step: Step) -> Column:
     x, edges = step.inputs
     ids = search(edges.values, x.values, "right")
-    if chain := Chain.before(step.node):
+    if chain := chain_before(step.node):
         argument = step.column_of(chain.argument)
         firsts = chain.first_to(np.greater_equal, step.node.inputs[1].array())
         exact = search(tf.constant(firsts[~np.isnan(firsts)]), argument.values, "right")
@@ -29,7 +29,7 @@ def compare(step: Step) -> Column:
     each, relation = Elementwise(step), step.params["relation"]
     a, b = each.values if relation in ("equal", "not_equal") else comparable(*each.values)
     holds = getattr(tf.math, relation)(a, b)
-    if chain := Chain.before(step.node):
+    if chain := chain_before(step.node):
         argument, edge = step.column_of(chain.argument), step.node.inputs[1].array().reshape(1)
         if relation in ("greater_equal", "less"):
             is_above = argument.values >= chain.first_to(np.greater_equal, edge)
