@@ -20,7 +20,7 @@ class _Format(NamedTuple):
     extra: str
 
 
-_FORMATS = {
+FORMATS = {
     "saved-model": _Format("fullpass.export._saved_model", ("tensorflow",), "tensorflow"),
     "onnx": _Format("fullpass.export._onnx", ("onnx", "onnxruntime"), "onnx"),
 }
@@ -28,9 +28,9 @@ _FORMATS = {
 
 def exporter(name: str) -> Callable[[_native.Fitted, os.PathLike[str]], None]:
     """The function that adds this format's files to a saved transform's folder."""
-    if name not in _FORMATS:
-        raise UsageError(_native.no_such("export format", name, list(_FORMATS)))
-    package, libraries, extra = _FORMATS[name]
+    if name not in FORMATS:
+        raise UsageError(_native.no_such("export format", name, list(FORMATS)))
+    package, libraries, extra = FORMATS[name]
     for library in libraries:
         if importlib.util.find_spec(library) is None:
             raise UsageError(f"exporting to {name} needs {library}; install fullpass[{extra}]")

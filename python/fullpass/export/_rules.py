@@ -23,6 +23,9 @@ GONE_ONCE_FITTED = frozenset(
     }
 )
 
+#: A transform with these is refused before any format sees it. The second stands in for its rows.
+NEED_A_DATASET = frozenset({"group_fold", "refuse"})
+
 
 class Rules:
     """The table of supported primitives in the docs is generated from these."""
