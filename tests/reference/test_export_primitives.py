@@ -130,6 +130,14 @@ def lists_of_one_length(x):
     return [fp.reshape(x, [3, 1]), x @ [[1, 2], [3, 4], [5, 6]], fp.partition(x, [1, 2])]
 
 
+@case(x=("float32[2]?", [[0.1, 3.0], [None, 1.0]]))
+def matrices(x):
+    return [
+        x @ fp.constant([list(range(3000))] * 2, "float32"),
+        fp.expand_dims(x) @ fp.expand_dims(x, 0),
+    ]
+
+
 @case(x=("string[*]", [[], ["a"], ["a", "b"]]), at=("int64[*]", [[], [3], [4], [2, 0], [1, 1]]))
 def sparse_positions(x, at):
     return [fp.to_dense(fp.sparse(x, [at], [4]), "-")]

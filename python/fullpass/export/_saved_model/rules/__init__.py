@@ -12,6 +12,7 @@ from fullpass.export._saved_model.rules import (  # noqa: F401
     floats,
     hashing,
     joining,
+    matrices,
     ordering,
     picking,
     reductions,

@@ -9,13 +9,13 @@ import tensorflow as tf
 
 from fullpass.export._saved_model.column import Axis, Column, Tensor
 from fullpass.export._saved_model.dtypes import held, integer_range, wide
-from fullpass.export._saved_model.items import padded, repeat_row
-from fullpass.export._saved_model.rules.floats import opaque, settled
-from fullpass.export._saved_model.step import RULES, UNEQUAL_LENGTHS, Step
-from fullpass.export._saved_model.vectors import either, flat, pick, replaced, unless
+from fullpass.export._saved_model.items import padded
+from fullpass.export._saved_model.rules.floats import opaque
+from fullpass.export._saved_model.step import RULES, Step
+from fullpass.export._saved_model.vectors import either, flat, replaced, unless
 
 
-def _total(step: Step, overflow: str, of: Callable[..., Tensor], *vectors: Tensor) -> Tensor:
+def totalled(step: Step, overflow: str, of: Callable[..., Tensor], *vectors: Tensor) -> Tensor:
     """A sum or product `of` some vectors, in their dtype."""
 
     def in_floats() -> Tensor:
@@ -43,7 +43,7 @@ def reduce(step: Step) -> Column:
         return result / opaque(wide(present)) if function == "mean" else result
 
     if function in ("sum", "product", "mean"):
-        values = _total(step, step.params["overflow"], total, x.values)
+        values = totalled(step, step.params["overflow"], total, x.values)
     elif function in ("min", "max"):
         values = _extreme(step, x, owners, present)
     else:
@@ -114,43 +114,4 @@ def scan(step: Step) -> Column:
             return flat(totals)
         return tf.gather_nd(totals, tf.stack([lists.owners, lists.positions], 1))
 
-    return x.with_values(_total(step, options["overflow"], running, x.filled(neutral)))
-
-
-@RULES.rule("matmul")
-def matmul(step: Step) -> Column:
-    a, b = step.inputs
-    if a.is_shared and not b.is_shared:
-        a = repeat_row(a, b.shape.rows)
-    depth, stacked, width = a.shape.rank - 1, b.shape.rank - 2, b.axes[-1].size or 0
-    vectors, lines = a.axes[-1], b.axes[-2]
-    shape = a.shape.outer(depth).then_fixed([width])
-    is_null = a.lists_with_nulls()
-    is_plain = b.is_shared and b.nulls is None and not stacked and vectors.size == lines.size
-    if is_plain and lines.size and a.values.dtype == tf.float32:
-        # The order of a float64 sum hardly ever shows in its float32.
-        left, right = (
-            tf.reshape(a.values, [-1, lines.size]),
-            tf.reshape(b.values, [lines.size, width]),
-        )
-        product = tf.cast(tf.matmul(wide(left), wide(right)), tf.float32)
-        return Column(flat(product), shape, shape.axes[-1].spread(is_null))
-
-    matrices = a.shape.merged(stacked, depth).owners
-    if b.is_shared:
-        matrices %= b.shape.count(stacked)
-    is_null = either(
-        is_null, None if b.absent is None else tf.gather(b.absent_at(stacked), matrices)
-    )
-    differs = unless(tf.not_equal(vectors.lengths, tf.gather(lines.lengths, matrices)), is_null)
-    starts = step.guard(tf.gather(lines.starts, matrices), differs, UNEQUAL_LENGTHS)
-    line = replaced(vectors.spread(starts) + vectors.positions, vectors.spread(is_null), -1)
-    elements = tf.expand_dims(line * width, 1) + tf.range(width, dtype=tf.int64)
-
-    def products(factors: Tensor, weights: Tensor) -> Tensor:
-        return settled(flat(vectors.sum(tf.expand_dims(factors, 1) * weights)))
-
-    factors = replaced(a.values, vectors.spread(is_null), 0)
-    values = _total(step, "fail", products, factors, pick(b.filled(0), elements))
-    reads_null = None if b.nulls is None else flat(vectors.count(pick(b.nulls, elements))) > 0
-    return Column(values, shape, either(shape.axes[-1].spread(is_null), reads_null))
+    return x.with_values(totalled(step, options["overflow"], running, x.filled(neutral)))
