@@ -20,6 +20,8 @@ class View(ModuleType):
     """A module of the process, but for some attributes."""
 
     def __init__(self, module: ModuleType, **own: object) -> None:
+        super().__init__("")  # Before Python 3.11, a module has no dict until this is called.
+        vars(self).clear()
         vars(self).update(own, __wrapped__=module)
 
     def __getattr__(self, name: str) -> Any:
