@@ -363,6 +363,19 @@ def test_what_stops_it_from_starting(graph, server):
     assert "did you mean 'label'?" in refusal_to_start(graph, "--port=0", "--without=lable")
 
 
+def test_outputs_that_need_a_dataset_are_refused_or_left_out(tmp_path):
+    def shares(inputs):
+        return {
+            "id": inputs["id"],
+            "share": inputs["fare"] / fp.per_dataset(fp.sum(inputs["fare"])),
+        }
+
+    fp.analyze(shares, TRAIN).save(tmp_path / "graph")
+    assert "'share' needs a whole dataset" in refusal_to_start(tmp_path / "graph", "--port=0")
+    with serving(tmp_path / "graph", "--without=fare") as server:
+        assert server.transform([{"id": 1}]) == [{"id": 1}]
+
+
 def test_a_python_function_is_served_within_the_time_limit(tmp_path):
     module = tmp_path / "module.py"
     module.write_text(

@@ -25,9 +25,6 @@ mod zones;
 
 use pyo3::prelude::*;
 
-// mimalloc puts all of this library's thread-local data in the 1.6 kB that glibc has spare for
-// such libraries. Unoptimized, dead code in the dependencies brings more than that.
-#[cfg(not(debug_assertions))]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
