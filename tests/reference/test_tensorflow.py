@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import keras
@@ -200,7 +201,15 @@ def test_a_refusal_names_the_line_and_writes_nothing(primitive, alternative, fun
 
 def test_a_last_digit_that_could_change_an_id_is_warned_of(tmp_path):
     with pytest.warns(fp.DataWarning, match=r"sin at test_tensorflow.py:\d+ .* the bucket"):
-        export(lambda x: fp.apply_buckets(fp.sin(x), [0.3]), tmp_path, [{"x": 1.0}])
+        export(lambda x: fp.apply_buckets(fp.sin(x), [0.25]), tmp_path, [{"x": 1.0}])
+
+
+def test_an_input_whose_rounding_could_change_its_bucket_is_warned_of(tmp_path):
+    with pytest.warns(fp.DataWarning, match="rounds 'x' to float32"):
+        export(lambda x: fp.apply_buckets(fp.log(x), [0.1]), tmp_path, [{"x": 1.0}])
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", fp.DataWarning)
+        export(lambda x: fp.apply_buckets(x, [0.5]), tmp_path, [{"x": 1.0}])
 
 
 def test_a_null_that_no_tensor_can_hold_is_an_error(tmp_path):

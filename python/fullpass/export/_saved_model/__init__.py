@@ -10,7 +10,7 @@ import tensorflow as tf
 from fullpass._fitted import FittedTransform
 from fullpass.export._graph import Graph
 from fullpass.export._saved_model.check import check
-from fullpass.export._saved_model.edges import warn_of_edges
+from fullpass.export._saved_model.edges import warn_of_edges, warn_of_narrowed_inputs
 from fullpass.export._saved_model.features import RAW_SCHEMA, SAVED_MODEL, read_features
 from fullpass.export._saved_model.lowering import lower
 from fullpass.export._saved_model.rules import RULES
@@ -35,4 +35,5 @@ def write(fitted: FittedTransform, folder: Path) -> None:
     root.tables = list(tables.by_name.values())
     tf.saved_model.save(root, str(target), signatures={})
     warn_of_edges(graph)
+    warn_of_narrowed_inputs(graph)
     check(fitted, graph, sources, tf.saved_model.load(str(target)).transform_fn)

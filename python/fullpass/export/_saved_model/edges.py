@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from fullpass._errors import warn
 from fullpass.export._chains import Chain
 from fullpass.export._graph import Graph, Node
@@ -44,3 +46,26 @@ def warn_of_edges(graph: Graph) -> None:
             f"in TensorFlow the last digit of {place} may differ, which can change the {later} "
             "that follows for a value exactly on an edge; apply that to the function's argument"
         )
+
+
+def warn_of_narrowed_inputs(graph: Graph) -> None:
+    """Names each `float64` input that can change buckets by arriving as a `float32`."""
+    bucketed: set[Node] = set()
+    for node in reversed(graph.nodes):
+        if _has_fine_edges(node) or (node in bucketed and node.type.is_float):
+            bucketed.update(node.inputs)
+    names = [x.name for x in graph.inputs if x in bucketed and x.type.dtype == "float64"]
+    if listed := ", ".join(f"'{name}'" for name in names):
+        warn(
+            f"a tf.Example rounds {listed} to float32, which can change the bucket of "
+            "a value on an edge; declare float32 in the schema, to fit on the values to be served"
+        )
+
+
+def _has_fine_edges(node: Node) -> bool:
+    """Whether it is a bucket with an edge that no `float32` equals."""
+    if node.kind != "apply" or node.name != "bucket" or not node.inputs[1].type.is_float:
+        return False
+    edges = node.inputs[1].array()
+    with np.errstate(over="ignore"):
+        return bool((edges.astype(np.float32) != edges).any())

@@ -15,10 +15,15 @@ def find_features(step: Step) -> Column:
     """Each place holds the whole record, since TensorFlow finds and parses a feature at once."""
     records = step.input(0)
     shape = records.shape.outer(0).then_fixed([len(step.params["features"])])
-    # TensorFlow's parser takes a record that is cut short for an empty one. This op fails on it.
+    # TensorFlow's parser takes a record that is cut short for an empty one. This op fails on it,
+    # and in older versions on an empty batch too.
     whole = records.filled("")
     sizes, _ = tf.io.decode_proto(
-        whole, "tensorflow.SequenceExample", ["context"], [tf.string], sanitize=True
+        tf.concat([whole, [""]], 0),
+        "tensorflow.SequenceExample",
+        ["context"],
+        [tf.string],
+        sanitize=True,
     )
     return Column(shape.axes[0].spread(step.guard(whole, sizes < 0, "a record is damaged")), shape)
 

@@ -95,6 +95,8 @@ def to_number(step: Step) -> Column:
     each, ty = Elementwise(step), step.node.type
     text = tf.strings.strip(each.safe(each.values[0], "0"))
     if ty.is_float:
+        # Older versions of TensorFlow know only `inf` and `nan`.
+        text = tf.strings.regex_replace(text, r"(?i)(inf)inity$|(nan)\(\w*\)$", r"\1\2")
         return each.result(tf.strings.to_number(text, ty.dtype))
     unsigned = tf.strings.regex_replace(text, r"^\+(\d)", r"\1")
     return each.result(held(each.guard, tf.strings.to_number(unsigned, tf.int64), ty.dtype))
