@@ -9,7 +9,9 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -97,17 +99,30 @@ def spell(numbers: NDArray[np.int64]) -> NDArray[np.bytes_]:
     return np.char.add(b"visitor-", halves).astype(f"S{TOKEN_DIGITS}")
 
 
-def vocabulary() -> bool:
+def write_part(folder: Path, make: Callable[[int], pa.Table], part: int) -> None:
+    if not (path := folder / f"part-{part:02}.parquet").exists():
+        pq.write_table(make(part), path, row_group_size=250_000, use_dictionary=False)
+
+
+def write_parts(folder: Path, make: Callable[[int], pa.Table]) -> None:
+    """In other processes, since a child's peak memory is at least that of its parent."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with ProcessPoolExecutor(2) as pool:
+        list(pool.map(partial(write_part, folder, make), range(20)))
+
+
+def tokens_of(per_file: int, part: int) -> pa.Table:
     """Every token comes once, and each of the first `2 * TOP_K` comes again 1 to 20 times."""
+    frequent = np.arange(2 * TOP_K)
+    again = frequent[frequent % 20 >= part]
+    tokens = spell(np.r_[np.arange(part * per_file, (part + 1) * per_file), again])
+    return pa.table({"token": pa.array(tokens, pa.binary()).cast(pa.string())})
+
+
+def vocabulary() -> bool:
     folder, per_file = args.data / f"tokens-{args.tokens}", args.tokens // 20
     frequent = np.arange(2 * TOP_K)
-    for part in range(20):
-        if not (path := folder / f"part-{part:02}.parquet").exists():
-            again = frequent[frequent % 20 >= part]
-            tokens = spell(np.r_[np.arange(part * per_file, (part + 1) * per_file), again])
-            folder.mkdir(parents=True, exist_ok=True)
-            table = pa.table({"token": pa.array(tokens, pa.binary()).cast(pa.string())})
-            pq.write_table(table, path, row_group_size=250_000, use_dictionary=False)
+    write_parts(folder, partial(tokens_of, per_file))
     flags: list[object] = ["--module-file", HERE / "modules/tokens.py", "--analyze", folder]
     run = execute(*flags, "--no-materialize", "--memory-limit", "768MB")
     ranked = sorted(zip(frequent % 20 + 2, spell(frequent), strict=True), reverse=True)
@@ -133,17 +148,17 @@ def has_every_account(count: int) -> bool:
     return done == count
 
 
-def groups() -> bool:
+def charges_of(per_file: int, part: int) -> pa.Table:
     """Every account has one charge, and one in ten has the same again ten files later."""
+    new = np.arange(part * per_file, (part + 1) * per_file)
+    earlier = new - 10 * per_file
+    numbers = np.r_[new, earlier[(earlier >= 0) & (earlier % 5 == 0)]]
+    return pa.table({"account": scatter(numbers), "amount": numbers % 1000 / 10})
+
+
+def groups() -> bool:
     folder, per_file = args.data / f"groups-{args.groups}", args.groups // 20
-    for part in range(20):
-        if not (path := folder / f"part-{part:02}.parquet").exists():
-            new = np.arange(part * per_file, (part + 1) * per_file)
-            earlier = new - 10 * per_file
-            numbers = np.r_[new, earlier[(earlier >= 0) & (earlier % 5 == 0)]]
-            folder.mkdir(parents=True, exist_ok=True)
-            table = pa.table({"account": scatter(numbers), "amount": numbers % 1000 / 10})
-            pq.write_table(table, path, row_group_size=250_000, use_dictionary=False)
+    write_parts(folder, partial(charges_of, per_file))
     flags: list[object] = ["--module-file", HERE / "modules/groups.py", "--analyze", folder]
     # A child's peak memory is at least this process's, which grows as it reads the output.
     limited, expected = execute(*flags, "--memory-limit", "512MB"), digest()
