@@ -11,6 +11,10 @@ BENCH_DATA ?= build/bench
 BENCH_ARGS ?=
 CHECKS ?= memory vocabulary groups cache rows threads
 
+# Tests start many interpreters, and none should compile the same large libraries again.
+unexport PYTHONDONTWRITEBYTECODE
+export PYTHONPYCACHEPREFIX := $(abspath build/pycache)
+
 # tf.Transform must neither look for a cloud nor for a GPU.
 export NO_GCE_CHECK := true
 export CUDA_VISIBLE_DEVICES := -1
