@@ -199,6 +199,30 @@ def test_a_written_split_reads_as_the_transform_on_the_fly(format):
     assert written["sparse"].sizes == (4,)
 
 
+def test_a_passthrough_feature_is_read_however_late_it_first_has_a_value():
+    def padded(inputs):
+        return {"text": inputs["text"]}
+
+    rows = [{"text": "x" * 100_000, "note": None, "never": None}] * 60
+    rows.append({"text": "", "note": "late", "never": None})
+    fp.run(padded, analyze=rows, output="out", format="tfrecord", passthrough=["note", "never"])
+    (batch,) = fp.read("out/transformed_examples").batches(99, num_epochs=1, shuffle=False)
+    assert list(batch) == ["text", "note", "never"]
+    assert batch["note"].tolist() == [None] * 60 + ["late"]
+
+    Path("out/passthrough.json").write_text("[")
+    with pytest.raises(fp.SchemaError, match=r"passthrough\.json: not a list of columns"):
+        fp.read("out/transformed_examples").batches(99)
+
+
+def test_jobs_that_passed_other_columns_through_are_read_together():
+    fp.run(features_fn, analyze=TRIPS, output="a", format="tfrecord", passthrough="key")
+    fp.run(features_fn, analyze=TRIPS, output="b", format="tfrecord")
+    table = fp.read("?/transformed_examples/Split-train/*").to_arrow()
+    assert table["late"].type == pa.bool_()
+    assert table["key"].to_pylist() == [7, 8, 9, None, None, None]
+
+
 def test_a_written_split_can_still_be_read_as_raw_records():
     fp.run(features_fn, analyze=TRIPS, output="out", format="tfrecord")
     data = fp.read("out/transformed_examples", raw_records="record")

@@ -152,7 +152,7 @@ def test_a_column_passes_through_unchanged_whatever_the_function_is_given(schema
 def test_a_column_that_passes_through_is_in_the_records_and_read_back():
     fp.run(scale, analyze="a.csv", output="out", passthrough="id", format="tfrecord")
     assert decode_example(next(iter(read_records(shards()[0])))) == {"id": ["007"], "y": [0]}
-    assert fp.read(shards()).to_arrow()["id"].to_pylist() == [b"007", b"008"]
+    assert fp.read(shards()).to_arrow()["id"].to_pylist() == ["007", "008"]
 
 
 def test_a_late_value_widens_a_column_that_only_passes_through():

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use fullpass_core::{FittedTransform, Pipeline, Result, bail};
 use fullpass_io::files::EXAMPLES_FOLDER;
-use fullpass_io::{GRAPH_FOLDER, InputFormat, Schema};
+use fullpass_io::{GRAPH_FOLDER, InputFormat, Schema, write_passthrough};
 
 use crate::export::write_with_exports;
 use crate::reading::Reading;
@@ -83,6 +83,11 @@ impl Engine {
         let training = if output.analyzed > 0 { &transform.training_form()? } else { transform };
         let training = training.with_passthrough(passthrough)?;
         write_with_exports(transform, &root.join(GRAPH_FOLDER), &destination.exporters)?;
+        let passed = &applied.outputs()[transform.outputs().len()..];
+        let as_examples = matches!(output.format(), Format::TfRecord | Format::TfRecordGzip);
+        if as_examples && destination.materialize && !passed.is_empty() {
+            write_passthrough(passed, &root)?;
+        }
 
         // A split that is only transformed need not have what only the fit reads, such as a label.
         let [wider, served] = [&training, &applied].map(|transform| {

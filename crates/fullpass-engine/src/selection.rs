@@ -25,7 +25,7 @@ impl Engine {
         if columns.is_some_and(|columns| columns.iter().all(is_output)) {
             return self.pass_on(data, Some(&written), columns);
         }
-        // The files also hold whatever was passed through, of which no schema tells.
+        // The files may also hold columns that were passed through, and are listed nowhere.
         let declared = written.column_names();
         let found = self.sample(data)?.columns.into_iter().map(|column| column.name);
         let (shared, others): (Vec<_>, Vec<_>) = found.partition(|name| declared.contains(name));

@@ -44,4 +44,4 @@ pub use tfrecord::{
     TfRecordEncoder, TfRecordInput, looks_like_tfrecord, read_records, write_gzip_records,
 };
 pub use vocabulary_file::read_vocabulary_file;
-pub use written_schema::schema_beside;
+pub use written_schema::{schema_beside, write_passthrough};

@@ -3,24 +3,55 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use fullpass_core::{FittedTransform, Result};
+use fullpass_core::{FittedTransform, Output, Result, error};
 
 use crate::files::EXAMPLES_FOLDER;
 use crate::storage::Location;
 use crate::{GRAPH_FOLDER, GRAPH_MANIFEST, Input, InputFormat, Schema};
 
 const TRANSFORMED_SCHEMA: &str = "transformed_metadata/schema.pbtxt";
+const PASSTHROUGH: &str = "passthrough.json";
+
+/// A schema, and its features in their order.
+type Written = (Schema, Vec<String>);
+
+/// Lists in an output folder the raw `columns` that its tf.Examples hold beside the outputs. A
+/// record leaves out what is null, so only reading all of them could find these again.
+pub fn write_passthrough(columns: &[Output], folder: &Location) -> Result<()> {
+    let json = serde_json::to_vec_pretty(columns).map_err(|cause| error!(Internal, "{cause}"))?;
+    folder.join(PASSTHROUGH).write(&json)
+}
+
+fn passthrough_beside(graph: &Location) -> Result<Vec<Output>> {
+    match graph.parent().map(|folder| folder.join(PASSTHROUGH)) {
+        Some(file) if file.is_file()? => serde_json::from_slice(&file.read()?)
+            .map_err(|cause| error!(Schema, "not a list of columns: {cause}").in_file(file)),
+        _ => Ok(Vec::new()),
+    }
+}
 
 /// The schema that `inputs` were written with, and its features in their order, if they are all
 /// shards of output folders that agree on it.
-pub fn schema_beside(inputs: &[Arc<dyn Input>]) -> Result<Option<(Schema, Vec<String>)>> {
+pub fn schema_beside(inputs: &[Arc<dyn Input>]) -> Result<Option<Written>> {
     // A file with no bytes has neither a place nor a format.
     let shards = inputs.iter().filter_map(|input| Some((input.location()?, input.format())));
     let graphs: BTreeSet<_> =
         shards.map(|(shard, format)| (graph_of(shard), format == InputFormat::TfRecord)).collect();
+    // Jobs that passed other columns through may still agree on their outputs.
+    match agreed(&graphs, true)? {
+        None if graphs.len() > 1 => agreed(&graphs, false),
+        agreed => Ok(agreed),
+    }
+}
+
+fn agreed(
+    graphs: &BTreeSet<(Option<Location>, bool)>,
+    with_passthrough: bool,
+) -> Result<Option<Written>> {
     let mut agreed = None;
     for (graph, as_examples) in graphs {
-        let found = graph.map(|graph| schema_in(&graph, as_examples)).transpose()?.flatten();
+        let Some(graph) = graph else { return Ok(None) };
+        let found = schema_in(graph, *as_examples, with_passthrough)?;
         if found.is_none() || agreed.is_some() && agreed != found {
             return Ok(None);
         }
@@ -44,12 +75,19 @@ fn graph_of(shard: &Location) -> Option<Location> {
     }
 }
 
-fn schema_in(graph: &Location, as_examples: bool) -> Result<Option<(Schema, Vec<String>)>> {
+fn schema_in(
+    graph: &Location,
+    as_examples: bool,
+    with_passthrough: bool,
+) -> Result<Option<Written>> {
     let (manifest, text) = (graph.join(GRAPH_MANIFEST), graph.join(TRANSFORMED_SCHEMA));
     if manifest.is_file()? {
         // The text knows only three dtypes, and cannot tell an optional value from a list.
         let outputs = FittedTransform::outputs_in(&manifest.read()?);
-        let outputs = outputs.map_err(|error| error.in_file(manifest))?;
+        let mut outputs = outputs.map_err(|error| error.in_file(manifest))?;
+        if as_examples && with_passthrough {
+            outputs.extend(passthrough_beside(graph)?);
+        }
         let mut names: Vec<_> = outputs.iter().map(|output| output.feature().to_owned()).collect();
         names.dedup();
         Ok(Some((Schema::of_written(&outputs, as_examples), names)))
