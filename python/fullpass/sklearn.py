@@ -124,10 +124,8 @@ class Transformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             self.feature_names_in_ = np.array([str(name) for name in names], object)
 
     def _matrix(self, fitted: FittedTransform, table: Source) -> Any:
-        program, allowed = (
-            fitted._native.unfiltered(),
-            _sources.resources(self.threads, self.memory_limit),
-        )
+        program = fitted._native.unfiltered()
+        allowed = _sources.resources(self.threads, self.memory_limit)
         if isinstance(table, list | tuple):
             rows = program.transform_data(_native.Data.rows(table), allowed)
         else:
