@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from fullpass import _native
+from fullpass import _native, _sources
 from fullpass._dataset import open_source
 from fullpass._errors import DataError, Error
 from fullpass._explanation import Explanation
@@ -31,7 +31,8 @@ def analyze(
         preprocessing_fn: A function from a dict of columns to a dict of columns, or the path of
             a module file that defines one as `preprocessing_fn`.
         data: A path, folder or glob, or a list of them; a `Dataset`; a pyarrow, Polars or pandas
-            table, or any Arrow stream; a dict of NumPy arrays; or a list of dicts.
+            table, or any Arrow stream; a dict of NumPy arrays; a list of dicts; or a Spark
+            DataFrame, which is fitted on its cluster.
         schema: The path of a `schema.pbtxt`, or a dict such as `{"fare": "float32?"}`. By
             default the types are inferred, and every column is optional.
         cache: A folder or URL in which to keep what each file gave, so that a refit reads only
@@ -54,9 +55,13 @@ def analyze(
     """
     tracer = tracer_for(preprocessing_fn, custom_config)
     allowed = resources(threads, memory_limit)
+    earlier = refit(cache, cache_from, previous)
+    if _sources.is_spark_frame(data):
+        from fullpass.runners.spark._frames import analyze_frame
+
+        return analyze_frame(tracer, data, schema, allowed, earlier)
     opened, given, unreadable = _open_readable(data, schema)
     tracer.set_aside(unreadable, add=given is None)
-    earlier = refit(cache, cache_from, previous)
     fitted = FittedTransform(_native.analyze(tracer, opened, given, allowed, earlier))
     # A schema may build an input from raw columns of other names.
     for name in unreadable.keys() & fitted.inputs.keys():

@@ -45,5 +45,7 @@ def fit_both_forms(
 
 def _may_run_out(data: Source) -> bool:
     """Whether `data` is an Arrow stream that might be read only once."""
-    is_table = isinstance(data, Dataset) or hasattr(data, "__len__")
+    is_table = (
+        isinstance(data, Dataset) or hasattr(data, "__len__") or _sources.is_spark_frame(data)
+    )
     return hasattr(data, "__arrow_c_stream__") and not is_table

@@ -38,6 +38,10 @@ class FittedTransform:
 
             return pyarrow.record_batch(self._native.transform_batch(data))
         allowed = _sources.resources(threads, memory_limit)
+        if _sources.is_spark_frame(data):
+            from fullpass.runners.spark._frames import transform_frame
+
+            return transform_frame(self, data, allowed)
         if isinstance(data, Dataset) or _sources.patterns(data):
             opened = open_source(data, None, later=True)[0]
             return Dataset(opened, transform=self._native, resources=allowed)

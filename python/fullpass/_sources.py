@@ -36,6 +36,11 @@ def is_instance(value: object, library: str, *classes: str) -> bool:
     return module is not None and isinstance(value, tuple(getattr(module, c) for c in classes))
 
 
+def is_spark_frame(source: Source) -> bool:
+    """Whether the rows are on a cluster, where they must stay."""
+    return is_instance(source, "pyspark.sql", "DataFrame")
+
+
 def patterns(source: Source) -> list[str] | None:
     """The paths and globs of a source that names files."""
     items = source if isinstance(source, list | tuple) else [source]

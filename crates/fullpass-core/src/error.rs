@@ -4,13 +4,15 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use crate::graph::Origin;
 
 /// A result whose error is an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, broadly enough to decide who should act.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// An argument or option makes no sense.
@@ -35,7 +37,7 @@ pub enum ErrorKind {
 #[derive(Debug)]
 pub struct Error(Box<Details>);
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 struct Details {
     kind: ErrorKind,
     message: String,
@@ -43,6 +45,7 @@ struct Details {
     row: Option<u64>,
     column: Option<String>,
     origin: Option<Origin>,
+    #[serde(skip)]
     cause: Option<Box<dyn std::error::Error + Send + Sync>>,
 }
 
@@ -147,6 +150,19 @@ impl Error {
     pub fn caused_by(mut self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
         self.0.cause = Some(Box::new(cause));
         self
+    }
+
+    /// The error less its cause, for another process.
+    #[doc(hidden)]
+    pub fn pack(&self) -> Vec<u8> {
+        serde_json::to_vec(&self.0).expect("an error is plain data")
+    }
+
+    /// The error that was [packed](Self::pack).
+    #[doc(hidden)]
+    pub fn unpack(bytes: &[u8]) -> Self {
+        let as_text = |_| Self::new(ErrorKind::Internal, String::from_utf8_lossy(bytes));
+        serde_json::from_slice(bytes).map_or_else(as_text, Self)
     }
 }
 

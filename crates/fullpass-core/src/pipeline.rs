@@ -1,5 +1,7 @@
 //! What a preprocessing function asked for: its outputs, and the values and vocabularies to keep.
 
+mod packed;
+
 use std::collections::BTreeMap;
 
 use crate::dataset::Groups;

@@ -17,7 +17,7 @@ use crate::graph::{
     Analysis, AnyAccumulator, Grain, Merging, NodeId, NodeKind, inputs_first, substitute,
 };
 use crate::program::blame;
-use crate::{Dim, Error, FittedTransform, Node, Pipeline, Program, Result, Tensor, error};
+use crate::{Dim, Error, FittedTransform, Node, Pipeline, Program, Result, Tensor, Type, error};
 
 /// A pipeline on its way to being fitted.
 pub struct Fit {
@@ -70,6 +70,11 @@ impl Fit {
     /// The most passes that can still be needed.
     pub fn passes_left(&self) -> usize {
         self.pipeline.stages().filter_map(|(_, roots)| roots.iter().map(Node::depth).max()).sum()
+    }
+
+    /// A hash of all that is known so far, and of all that is left to do.
+    pub fn digest(&self) -> NodeId {
+        NodeId::of_list(&self.pipeline.roots())
     }
 
     /// Plans the next pass, unless every analyzer has run.
@@ -231,8 +236,42 @@ impl PlannedAnalyzer {
         Ok(Analyzed { id: self.analysis.id, outputs, summary, warning })
     }
 
+    /// See [`Accumulator::prune`](crate::graph::Accumulator::prune).
+    pub fn prune(&self, state: &mut dyn AnyAccumulator) -> Result<()> {
+        state.prune_any().map_err(|error| self.blame(error))
+    }
+
+    /// This analyzer's result, as another process [packed](Analyzed::pack) it.
+    pub fn unpack(&self, bytes: &[u8]) -> Result<Analyzed> {
+        let damaged = || error!(Data, "an analyzer's result is damaged");
+        let (json, mut rest) = postcard::take_from_bytes(bytes).map_err(|_| damaged())?;
+        let (summary, warning, types): (_, _, Vec<(Type, usize)>) =
+            serde_json::from_str(json).map_err(|_| damaged())?;
+        let outputs = types.into_iter().map(|(ty, length)| {
+            let bytes = rest.split_off(..length).ok_or_else(damaged)?;
+            Node::constant(ty.dtype, Tensor::decode_constant(&ty, bytes)?)
+        });
+        let outputs = outputs.collect::<Result<_>>()?;
+        Ok(Analyzed { id: self.analysis.id, outputs, summary, warning })
+    }
+
     fn blame(&self, error: Error) -> Error {
         blame(error, &self.node)
+    }
+}
+
+impl Analyzed {
+    /// The result as bytes, for another process that runs the same pass.
+    pub fn pack(&self) -> Result<Vec<u8>> {
+        let (mut types, mut constants) = (Vec::new(), Vec::new());
+        for output in &self.outputs {
+            let start = constants.len();
+            output.fitted_value()?.encode_constant(output.ty(), &mut constants);
+            types.push((output.ty(), constants.len() - start));
+        }
+        let json = serde_json::json!([self.summary, self.warning, types]).to_string();
+        let head = postcard::to_stdvec(&json).map_err(|cause| error!(Internal, "{cause}"))?;
+        Ok([head, constants].concat())
     }
 }
 

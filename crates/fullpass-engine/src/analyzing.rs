@@ -1,25 +1,30 @@
 //! Feeding some analyzers from one scan or several.
 
+use fullpass_core::graph::Merging;
 use fullpass_core::plan::{Analyzed, PlannedAnalyzer};
 use fullpass_core::{Result, catch_panic};
 use fullpass_io::Pieces;
 use rayon::prelude::*;
 
 use crate::Engine;
+use crate::cluster::Spread;
 use crate::merge_tree::{MergeTree, States};
 use crate::reading::{Afterwards, Rows};
 use crate::runner::Runner;
 use crate::scan::{Processed, Scan};
 use crate::source::Source;
-use crate::state::StateBudget;
+use crate::state::{FileStates, StateBudget};
 use crate::updates::{Updates, merge_exact};
 
 /// The states of some analyzers, after the scans so far.
 pub struct Analyzing<'a> {
     engine: &'a Engine,
+    analyzers: &'a [PlannedAnalyzer],
     updates: Updates<'a>,
     /// The states to which order matters, for each file.
     ordered: MergeTree<'a>,
+    /// Where the states are instead, if the scans run on a cluster.
+    spread: Option<Spread<'a>>,
 }
 
 impl Engine {
@@ -37,8 +42,10 @@ impl<'a> Analyzing<'a> {
     ) -> Result<Self> {
         Ok(Self {
             engine,
+            analyzers,
             updates: Updates::new(analyzers, budget)?,
             ordered: MergeTree::default(),
+            spread: Spread::new(engine, analyzers),
         })
     }
 
@@ -50,7 +57,18 @@ impl<'a> Analyzing<'a> {
         source: &Source<'_>,
         afterwards: Afterwards,
     ) -> Result<u64> {
-        let Self { engine, updates, ordered } = self;
+        let Self { engine, analyzers, updates, ordered, spread } = self;
+        if let Some(spread) = spread {
+            let scanned = spread.scan(stage, source, |engine, mut files, collect| {
+                let budget = engine.state_budget();
+                files.try_for_each(|file| {
+                    let mut alone = Analyzing::new(engine, analyzers, &budget)?;
+                    let rows = alone.scan(stage, runner, &source.only(file), afterwards)?;
+                    collect(alone.into_file_states(rows)?)
+                })
+            });
+            return Ok(scanned?.0);
+        }
         let collect = |states| match states {
             // A keyed merge is parallel, and must not stray onto rayon's global pool.
             Some(states) if !Vec::is_empty(&states) => engine.pool.install(|| ordered.push(states)),
@@ -61,7 +79,10 @@ impl<'a> Analyzing<'a> {
     }
 
     pub fn finish(self) -> Result<Vec<Analyzed>> {
-        let Self { engine, updates, ordered } = self;
+        let Self { engine, updates, ordered, spread, .. } = self;
+        if let Some(spread) = spread {
+            return spread.finish();
+        }
         let finish = || {
             let ordered = ordered.finish()?.map_or_else(|| updates.start_ordered(), Ok)?;
             let ordered = ordered.into_iter().map(|state| vec![state]);
@@ -69,6 +90,20 @@ impl<'a> Analyzing<'a> {
             all.into_par_iter().map(|states| merge_exact(states)?.finish()).collect()
         };
         catch_panic(|| engine.pool.install(finish))
+    }
+
+    /// The states after one file of so many `rows`.
+    fn into_file_states(self, rows: u64) -> Result<FileStates<'a>> {
+        let Self { engine, analyzers, updates, ordered, .. } = self;
+        engine.pool.install(|| {
+            let mut ordered = ordered.finish()?.into_iter().flatten();
+            let mut exact = updates.take_exact();
+            let states = analyzers.iter().map(|analyzer| match analyzer.merging() {
+                Merging::Ordered => Ok(ordered.next()),
+                Merging::Exact => exact.next().map(merge_exact).transpose(),
+            });
+            Ok(FileStates { states: states.collect::<Result<_>>()?, rows })
+        })
     }
 }
 

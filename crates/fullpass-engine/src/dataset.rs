@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
-use fullpass_core::Result;
-use fullpass_io::files::Listing;
+use fullpass_core::{Result, error};
+use fullpass_io::files::{Listing, Recipe};
 use fullpass_io::{Input, ReadOptions, TableInput};
 
 use crate::tfx_splits::sweeps_splits;
@@ -47,6 +47,19 @@ impl Dataset {
     #[doc(hidden)]
     pub fn from_input(input: impl Input + 'static) -> Self {
         Self::of(vec![Arc::new(input)])
+    }
+
+    /// How another machine opens each of its files.
+    #[doc(hidden)]
+    pub fn recipes(&self) -> Result<Vec<Recipe>> {
+        let in_memory =
+            || error!(Usage, "a runner reads files, not data in memory; write it first");
+        self.inputs.iter().map(|input| input.recipe()?.ok_or_else(in_memory)).collect()
+    }
+
+    #[doc(hidden)]
+    pub fn from_recipe(recipe: Recipe) -> Self {
+        Self::of(vec![recipe.into_input()])
     }
 
     pub(crate) fn of(inputs: Vec<Arc<dyn Input>>) -> Self {

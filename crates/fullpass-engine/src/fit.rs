@@ -9,6 +9,7 @@ use fullpass_io::Schema;
 
 use crate::analyzing::Analyzing;
 use crate::cache::CachedFit;
+use crate::cluster::Fitting;
 use crate::reading::{Afterwards, Reading};
 use crate::runner::Runner;
 use crate::source::Source;
@@ -31,7 +32,11 @@ impl Engine {
     ) -> Result<FittedTransform> {
         let data = &self.to_analyze(data)?;
         let fitted = self.with_schema(function, data, schema, |schema, pipeline, reading| {
-            self.fit(pipeline, schema, reading, &[data.inputs.len()], Afterwards::Done)
+            let (splits, afterwards) = (&[data.inputs.len()], Afterwards::Done);
+            let is_guess = reading.is_guess();
+            let fitting = Fitting { pipeline: &pipeline, schema, is_guess, splits, afterwards };
+            let engine = self.submit(data, Some(fitting), None)?;
+            engine.fit(pipeline, schema, reading, splits, afterwards)
         })?;
         fitted.warnings.iter().try_for_each(|warning| self.monitor.warn(warning))?;
         Ok(fitted.transform)
@@ -83,6 +88,7 @@ impl Engine {
             }
             warnings.extend(results.iter().filter_map(|result| result.warning.clone()));
             fit.end_pass(results)?;
+            self.session.iter().for_each(|session| session.agree_on(fit.digest()));
         }
         warnings.extend(fit.warnings());
         let cache = cached.map(|cached| cached.finish(files.len(), &mut warnings));

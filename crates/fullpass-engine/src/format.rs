@@ -3,9 +3,10 @@
 use std::str::FromStr;
 
 use fullpass_core::{Error, Result, bail, no_such};
+use serde::{Deserialize, Serialize};
 
 /// How transformed rows are written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Format {
     /// Parquet, compressed with Snappy.

@@ -24,6 +24,12 @@ pub trait Preprocessing {
     fn dialect(&self) -> Dialect {
         Dialect::Native
     }
+
+    /// What sends the function itself to workers, for a graph that calls the user's own code.
+    #[doc(hidden)]
+    fn code(&self) -> Option<crate::cluster::PackCode> {
+        None
+    }
 }
 
 impl<F: Fn(&Inputs) -> Result<Pipeline>> Preprocessing for F {

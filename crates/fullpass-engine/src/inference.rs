@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use fullpass_core::timestamp::WrittenDate;
 use fullpass_core::{DType, Error, ErrorKind, Field, Pipeline, Result, Type, catch_panic, error};
-use fullpass_io::{ColumnSurvey, InputFormat, Nesting, Pieces, Schema, Survey};
+use fullpass_io::{ColumnSurvey, InputFormat, Nesting, Schema, Survey};
 use rayon::prelude::*;
 
 use crate::adaptation::{infer, trace_adapting};
 use crate::cache::Surveys;
 use crate::reading::Reading;
-use crate::scan::{Processed, Scan, located};
+use crate::scan::located;
 use crate::{Dataset, Dialect, Engine, Inputs, Preprocessing};
 
 /// The most files that a first guess at the types looks into.
@@ -20,6 +20,19 @@ impl Engine {
     /// The schema that every record of `data` fits.
     pub fn infer_schema(&self, data: &Dataset, dialect: Dialect) -> Result<Schema> {
         Ok(infer(&self.survey_for(data, dialect)?, dialect))
+    }
+
+    /// The schema by which `function` would read `data`, which declares its types, and the columns
+    /// that it would read. Only the schema of `data` is looked at.
+    #[doc(hidden)]
+    pub fn columns_read(
+        &self,
+        function: &dyn Preprocessing,
+        data: &Dataset,
+        given: Option<&Schema>,
+    ) -> Result<(Schema, Vec<Field>)> {
+        let schema = given.map_or_else(|| self.exact_schema(data), |given| Ok(given.clone()))?;
+        function.trace(&Inputs::of(&schema)).map(|pipeline| (schema, pipeline.inputs()))
     }
 
     /// Traces `function` and runs `attempt`. If a value then contradicts a type that was only a
@@ -182,9 +195,8 @@ impl Engine {
 
     fn survey_for(&self, data: &Dataset, dialect: Dialect) -> Result<Survey> {
         let (mut all, mut typed) = (Survey::default(), HashSet::new());
-        let (scan, mut file) = (SurveyScan(Surveys::new(self, &data.inputs)?), 0);
-        self.scan("inferring types", &data.inputs, &scan, |survey| {
-            scan.0.keep(file, &survey);
+        let mut file = 0;
+        self.submit(data, None, None)?.survey_files(&data.inputs, |survey| {
             let format = data.inputs[file].format();
             file += 1;
             let is_typed = |column: &&ColumnSurvey| match format {
@@ -235,34 +247,4 @@ fn is_too_little(sample: &Survey, traced: Option<&Pipeline>) -> bool {
         Some(used) => column.dtype.is_none() && used.iter().any(|field| field.name == column.name),
         None => column.dtype.is_none() || column.nesting == Nesting::Feature,
     })
-}
-
-struct SurveyScan<'a>(Surveys<'a>);
-
-impl Scan for SurveyScan<'_> {
-    type Piece = Survey;
-    type Item = Survey;
-    type Sink = Survey;
-    type Done = Survey;
-
-    fn open(&self, file: usize) -> Result<Pieces<Survey>> {
-        self.0.survey(file)
-    }
-
-    fn process(&self, survey: Survey) -> Result<Processed<Survey>> {
-        Ok(Processed { rows: survey.rows, item: survey, memory: 0 })
-    }
-
-    fn begin(&self, _: usize) -> Result<Survey> {
-        Ok(Survey::default())
-    }
-
-    fn consume(&self, all: &mut Survey, survey: Survey) -> Result<()> {
-        all.merge(survey);
-        Ok(())
-    }
-
-    fn end(&self, all: Survey) -> Result<Survey> {
-        Ok(all)
-    }
 }

@@ -3,6 +3,7 @@
 use fullpass_core::{FittedTransform, Result, bail};
 use fullpass_io::Schema;
 
+use crate::cluster::{Fitting, Writing};
 use crate::output::{Output, Written};
 use crate::reading::{Afterwards, Reading};
 use crate::staging::Staging;
@@ -75,6 +76,14 @@ impl Engine {
             engine.with_schema_for_stats(data, destination, |schema| {
                 let (staging, reading) =
                     (Staging::new(&destination.folder)?, Reading::once(&data.inputs));
+                let writing = Writing {
+                    output: &output,
+                    passthrough: &extra,
+                    root: staging.location(),
+                    described: schema,
+                    transform: Some(transform),
+                };
+                let engine = engine.submit(data, None, Some(writing))?;
                 engine.write_output(&output, transform, &extra, &reading, staging, schema)
             })
         })
@@ -101,11 +110,18 @@ impl Engine {
                 let extra = self.passthrough(&destination.passthrough, &read, faithful, data)?;
                 pipeline.check_passthrough(&extra)?;
                 let staging = Staging::new(&destination.folder)?;
-                let fitted = self.fit(pipeline, schema, reading, &analyzed, afterwards)?;
-                let (transform, described) =
-                    (&fitted.transform, destination.stats.then_some(schema));
+                let (is_guess, described) =
+                    (reading.is_guess(), destination.stats.then_some(schema));
+                let (root, splits) = (staging.location(), &analyzed[..]);
+                let engine = self.submit(
+                    data,
+                    Some(Fitting { pipeline: &pipeline, schema, is_guess, splits, afterwards }),
+                    Some(Writing { output, passthrough: &extra, root, described, transform: None }),
+                )?;
+                let fitted = engine.fit(pipeline, schema, reading, splits, afterwards)?;
+                let transform = &fitted.transform;
                 Ok((
-                    self.write_output(output, transform, &extra, reading, staging, described)?,
+                    engine.write_output(output, transform, &extra, reading, staging, described)?,
                     fitted,
                 ))
             })?;

@@ -9,6 +9,8 @@ mod analyzing;
 pub mod batches;
 mod bundle;
 mod cache;
+#[doc(hidden)]
+pub mod cluster;
 mod constants;
 mod dataset;
 mod destination;
@@ -41,6 +43,7 @@ mod staging;
 mod state;
 mod statistics;
 mod stream;
+mod surveying;
 mod tfx_splits;
 mod updates;
 mod watch;
@@ -78,6 +81,10 @@ pub struct Engine {
     monitor: Arc<dyn Monitor>,
     cache: Option<Cache>,
     previous: Option<Previous>,
+    cluster: Option<cluster::Cluster>,
+    code: Option<cluster::PackCode>,
+    /// The plan that its scans are a part of, if they run on a cluster.
+    session: Option<Arc<cluster::Session>>,
 }
 
 impl Engine {
@@ -92,6 +99,9 @@ impl Engine {
             monitor: Arc::new(monitor::Silent),
             cache: None,
             previous: None,
+            cluster: None,
+            code: None,
+            session: None,
         })
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use fullpass_core::{FittedTransform, Pipeline, Result, bail};
 use fullpass_io::files::EXAMPLES_FOLDER;
+use fullpass_io::storage::Location;
 use fullpass_io::{GRAPH_FOLDER, InputFormat, Schema, write_passthrough};
 
 use crate::export::write_with_exports;
@@ -17,9 +18,9 @@ use crate::{Dataset, Destination, Engine, Format, Report, Split};
 
 /// The splits of a job, and a destination that may take them.
 pub struct Output<'a> {
-    splits: Vec<&'a Split>,
+    pub splits: Vec<&'a Split>,
     /// How many of the splits, from the first, are fitted on.
-    analyzed: usize,
+    pub analyzed: usize,
     /// The data of every split, one after another.
     pub data: Dataset,
     pub destination: &'a Destination,
@@ -32,16 +33,26 @@ impl<'a> Output<'a> {
         others: &'a [Split],
         destination: &'a Destination,
     ) -> Result<Self> {
-        let (splits, mut names) = (Vec::from_iter(analyze.iter().chain(others)), BTreeSet::new());
-        if let Some(Split { name, .. }) = splits.iter().find(|split| !names.insert(&split.name)) {
+        let (output, mut names) = (Self::unchecked(analyze, others, destination), BTreeSet::new());
+        if let Some(Split { name, .. }) =
+            output.splits.iter().find(|split| !names.insert(&split.name))
+        {
             bail!(Usage, "two splits are named '{name}'; give each its own name, as in eval=FILES");
         }
-        let data = Dataset::chain(splits.iter().map(|split| &split.data));
-        destination.check(&data)?;
-        Ok(Self { splits, analyzed: analyze.len(), data, destination })
+        destination.check(&output.data).map(|()| output)
     }
 
-    fn format(&self) -> Format {
+    pub fn unchecked(
+        analyze: &'a [Split],
+        others: &'a [Split],
+        destination: &'a Destination,
+    ) -> Self {
+        let splits = Vec::from_iter(analyze.iter().chain(others));
+        let data = Dataset::chain(splits.iter().map(|split| &split.data));
+        Self { splits, analyzed: analyze.len(), data, destination }
+    }
+
+    pub fn format(&self) -> Format {
         let from_records =
             self.data.inputs.iter().any(|input| input.format() == InputFormat::TfRecord);
         self.destination.format.unwrap_or(if from_records {
@@ -57,11 +68,23 @@ pub struct Written {
     pub staging: Staging,
     pub overwrite: bool,
     pub report: Report,
+    pub noticed: Noticed,
+}
+
+/// What the rows showed as they were written.
+pub struct Noticed {
     /// The columns with no value in the analyzed splits, and those with the same one throughout.
     pub missing: Vec<String>,
     pub constant: Vec<String>,
     /// Each other split, and its columns with no value.
     pub missing_elsewhere: Vec<(String, Vec<String>)>,
+}
+
+/// Splits that have been written.
+pub struct Splits {
+    rows: Vec<(String, u64)>,
+    stats: Option<Gathering>,
+    noticed: Noticed,
 }
 
 impl Engine {
@@ -77,17 +100,36 @@ impl Engine {
         described: Option<&Schema>,
     ) -> Result<Written> {
         let (destination, root) = (output.destination, staging.location());
-        let mut report = Report::new(transform.clone(), &destination.folder);
+        write_with_exports(transform, &root.join(GRAPH_FOLDER), &destination.exporters)?;
+        let as_examples = matches!(output.format(), Format::TfRecord | Format::TfRecordGzip);
+        if as_examples && destination.materialize && !destination.passthrough.is_empty() {
+            let applied = transform.with_passthrough(passthrough)?;
+            write_passthrough(&applied.outputs()[transform.outputs().len()..], &root)?;
+        }
+        let Splits { rows, stats, noticed } =
+            self.write_splits(output, transform, passthrough, reading, &root, described)?;
+        if let Some(stats) = stats {
+            self.pool.install(|| stats.finish(transform))?.write(&root)?;
+        }
+        let report = Report { rows, ..Report::new(transform.clone(), &destination.folder) };
+        Ok(Written { staging, overwrite: destination.overwrite, report, noticed })
+    }
+
+    /// The part of [`write_output`](Self::write_output) that reads rows.
+    pub(crate) fn write_splits(
+        &self,
+        output: &Output<'_>,
+        transform: &FittedTransform,
+        passthrough: &Pipeline,
+        reading: &Reading<'_>,
+        root: &Location,
+        described: Option<&Schema>,
+    ) -> Result<Splits> {
+        let (destination, mut written) = (output.destination, Vec::new());
         let (examples, applied) =
             (root.join(EXAMPLES_FOLDER), transform.with_passthrough(passthrough)?);
         let training = if output.analyzed > 0 { &transform.training_form()? } else { transform };
         let training = training.with_passthrough(passthrough)?;
-        write_with_exports(transform, &root.join(GRAPH_FOLDER), &destination.exporters)?;
-        let passed = &applied.outputs()[transform.outputs().len()..];
-        let as_examples = matches!(output.format(), Format::TfRecord | Format::TfRecordGzip);
-        if as_examples && destination.materialize && !passed.is_empty() {
-            write_passthrough(passed, &root)?;
-        }
 
         // A split that is only transformed need not have what only the fit reads, such as a label.
         let [wider, served] = [&training, &applied].map(|transform| {
@@ -129,7 +171,7 @@ impl Engine {
                 }
                 _ => {
                     let (rows, tally) = self.write(&format!("transforming {name}"), &shards)?;
-                    report.rows.push((name.clone(), rows));
+                    written.push((name.clone(), rows));
                     tally
                 }
             };
@@ -142,17 +184,11 @@ impl Engine {
                 self.pool.install(|| stats.end_split(name, tally))?;
             }
         }
-        if let Some(stats) = stats {
-            self.pool.install(|| stats.finish(transform))?.write(&root)?;
-        }
         let (missing, constant) = (analyzed.missing(), analyzed.constant());
-        Ok(Written {
-            staging,
-            overwrite: destination.overwrite,
-            report,
-            missing,
-            constant,
-            missing_elsewhere,
+        Ok(Splits {
+            rows: written,
+            stats,
+            noticed: Noticed { missing, constant, missing_elsewhere },
         })
     }
 }

@@ -7,7 +7,7 @@ use fullpass_core::{FittedTransform, Result};
 use fullpass_io::storage::Location;
 use serde::Serialize;
 
-use crate::output::Written;
+use crate::output::{Noticed, Written};
 use crate::reading::lock;
 use crate::{CacheUse, Engine, Monitor};
 
@@ -78,11 +78,12 @@ impl Engine {
             Arc::new(Recorder { inner: self.monitor.clone(), warnings: Mutex::default() });
         let written = job(&Self { monitor: recorder.clone(), ..self.clone() })?;
 
+        let Noticed { missing, constant, missing_elsewhere } = written.noticed;
         // An analyzer that met no values has said so already.
-        let missing = written.missing.into_iter().filter(|name| !recorder.has_found_empty(name));
+        let missing = missing.into_iter().filter(|name| !recorder.has_found_empty(name));
         recorder.warn_of(missing.collect(), "missing in every analyzed row")?;
-        recorder.warn_of(written.constant, "constant over the analyzed rows")?;
-        for (split, missing) in written.missing_elsewhere {
+        recorder.warn_of(constant, "constant over the analyzed rows")?;
+        for (split, missing) in missing_elsewhere {
             recorder.warn_of(missing, &format!("missing in every row of split '{split}'"))?;
         }
         written.staging.commit(written.overwrite)?;

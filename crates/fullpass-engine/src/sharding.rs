@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use fullpass_core::{Error, Result};
+use fullpass_io::Input;
 
 use crate::MemoryLimit;
 
@@ -22,7 +24,7 @@ const SMALLEST_SHARD: u64 = 1 << 20;
 
 /// About how many bytes of input make one shard. It parses from text such as `128MB`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ShardSize(u64);
+pub struct ShardSize(pub(crate) u64);
 
 impl ShardSize {
     /// Shards of this many bytes of input, and at least a mebibyte.
@@ -95,6 +97,12 @@ pub fn plan(sizes: &[u64], ShardSize(target): ShardSize) -> Vec<Run> {
         }
     }
     runs
+}
+
+/// The files of each task on a cluster: one file, or a run of small ones.
+pub fn tasks(inputs: &[Arc<dyn Input>]) -> Vec<Range<usize>> {
+    let sizes: Vec<_> = inputs.iter().map(|input| input.size()).collect();
+    plan(&sizes, ShardSize::default()).into_iter().map(|run| run.files).collect()
 }
 
 #[cfg(test)]

@@ -25,6 +25,16 @@ impl Source<'_> {
         }
     }
 
+    /// The same rows, of only one of the [inputs](Self::inputs).
+    pub fn only(&self, file: usize) -> Self {
+        match self {
+            Self::Raw(reading, files) => {
+                Self::Raw(reading, files.start + file..files.start + file + 1)
+            }
+            Self::Derived(inputs) => Self::Derived(vec![inputs[file].clone()]),
+        }
+    }
+
     pub fn is_raw(&self) -> bool {
         matches!(self, Self::Raw(..))
     }

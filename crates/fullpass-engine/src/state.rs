@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fullpass_core::graph::AnyAccumulator;
 use fullpass_core::plan::{Analyzed, PlannedAnalyzer};
-use fullpass_core::tokens::{SpillFile, restore_from_blocks, save_in_blocks};
-use fullpass_core::{Result, Tensor};
+use fullpass_core::tokens::{PARTITIONS, SpillFile, restore_from_blocks, save_in_blocks};
+use fullpass_core::{Result, Tensor, error};
 
 use crate::MemoryLimit;
 
@@ -33,6 +33,12 @@ pub struct State<'a> {
     analyzer: &'a PlannedAnalyzer,
     accumulator: Box<dyn AnyAccumulator>,
     charge: Charge<'a>,
+}
+
+/// One file's state for each analyzer, but for those that need a piece to have one.
+pub struct FileStates<'a> {
+    pub states: Vec<Option<State<'a>>>,
+    pub rows: u64,
 }
 
 /// A state's part of the budget, given back when it is dropped.
@@ -101,6 +107,32 @@ impl<'a> State<'a> {
         let mut state = Self::new(analyzer, budget)?;
         restore_from_blocks(&mut *state.accumulator, blocks, &budget.file)?;
         state.settle().map(|()| state)
+    }
+
+    /// Hands `write` each keyed part that holds anything, and then the rest, which
+    /// [restores](Self::restore) as one block.
+    pub fn take_apart(
+        mut self,
+        mut write: impl FnMut(Option<usize>, &[u8]) -> Result<()>,
+    ) -> Result<()> {
+        if let Some(parts) = self.accumulator.parts_any() {
+            for part in 0..PARTITIONS {
+                parts.take(part)?.map_or(Ok(()), |bytes| write(Some(part), &bytes))?;
+            }
+        }
+        write(None, &self.accumulator.to_bytes()?)
+    }
+
+    /// Puts back a part that was [taken](Self::take_apart).
+    pub fn put_part(&mut self, part: usize, bytes: &[u8]) -> Result<()> {
+        let parts = self.accumulator.parts_any();
+        parts.ok_or_else(|| error!(Internal, "this state has no parts"))?.put(part, bytes)?;
+        self.settle()
+    }
+
+    /// Drops the keys that cannot be in the result. Its parts must have seen every row.
+    pub fn prune(&mut self) -> Result<()> {
+        self.analyzer.prune(&mut *self.accumulator)
     }
 
     pub fn finish(self) -> Result<Analyzed> {

@@ -3,21 +3,28 @@
 use std::sync::Mutex;
 
 use fullpass_core::{Field, Tensor, Values};
+use serde::{Deserialize, Serialize};
 
 use crate::reading::{Rows, lock};
 
 /// What some raw columns have been seen to hold. An ordinary column is done with in a few values.
 pub struct Watch<'a> {
     fields: &'a [Field],
-    /// The number of rows, and what each column held in them.
-    seen: Mutex<(usize, Vec<Seen>)>,
+    seen: Mutex<Sightings>,
 }
 
-#[derive(Clone, PartialEq)]
+/// A number of rows, and what each column held in them.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Sightings {
+    pub rows: usize,
+    columns: Vec<Seen>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 enum Seen {
     Missing,
-    /// One value, in every row.
-    Only(Values),
+    /// The bytes of one value, which is in every row.
+    Only(Vec<u8>),
     Varied,
 }
 
@@ -26,20 +33,30 @@ impl<'a> Watch<'a> {
         Self { fields, seen: Mutex::default() }
     }
 
+    /// A watch of the same columns that has seen nothing.
+    pub fn afresh(&self) -> Self {
+        Self::new(self.fields)
+    }
+
     pub fn see(&self, rows: &Rows) {
-        if rows.count() == 0 {
-            return;
-        }
         let of = |field: &Field| rows.find(&field.name).map_or(Seen::Varied, Seen::of);
-        let new: Vec<_> = self.fields.iter().map(of).collect();
-        let (count, seen) = &mut *lock(&self.seen);
-        if *count == 0 {
+        self.add(Sightings { rows: rows.count(), columns: self.fields.iter().map(of).collect() });
+    }
+
+    pub fn add(&self, new: Sightings) {
+        let seen = &mut *lock(&self.seen);
+        if seen.rows == 0 {
             *seen = new;
-        } else {
-            let changed = seen.iter_mut().zip(new).filter(|(old, new)| **old != *new);
+        } else if new.rows > 0 {
+            let changed =
+                seen.columns.iter_mut().zip(new.columns).filter(|(old, new)| **old != *new);
             changed.for_each(|(old, _)| *old = Seen::Varied);
+            seen.rows += new.rows;
         }
-        *count += rows.count();
+    }
+
+    pub fn sightings(&self) -> Sightings {
+        lock(&self.seen).clone()
     }
 
     /// The columns that had no value in any row.
@@ -53,8 +70,9 @@ impl<'a> Watch<'a> {
     }
 
     fn names(&self, is_wanted: impl Fn(usize, &Seen) -> bool) -> Vec<String> {
-        let (rows, seen) = &*lock(&self.seen);
-        let wanted = self.fields.iter().zip(seen).filter(|(_, seen)| is_wanted(*rows, seen));
+        let Sightings { rows, columns } = &*lock(&self.seen);
+        let all = self.fields.iter().zip(columns);
+        let wanted = all.filter(|(_, seen)| *rows > 0 && is_wanted(*rows, seen));
         wanted.map(|(field, _)| field.name.clone()).collect()
     }
 }
@@ -64,24 +82,24 @@ impl Seen {
         if (0..column.values.len()).all(|at| column.nulls.get(at)) {
             return Self::Missing;
         }
-        if column.shape.rank() > 0 || !is_uniform(&column.values) || column.nulls.any() {
-            return Self::Varied;
-        }
-        let mut first = Values::new(column.values.storage());
-        first.repeat_from(&column.values, 0, 1);
-        Self::Only(first)
+        let is_plain = column.shape.rank() == 0 && !column.nulls.any();
+        is_plain.then(|| only_value(&column.values)).flatten().map_or(Self::Varied, Self::Only)
     }
 }
 
-fn is_uniform(values: &Values) -> bool {
-    fn all_equal<T: PartialEq>(mut items: impl Iterator<Item = T>) -> bool {
-        items.next().is_some_and(|first| items.all(|item| item == first))
+/// The bytes of the value that all of `values` equal, if there is one.
+fn only_value(values: &Values) -> Option<Vec<u8>> {
+    fn only<T: PartialEq + Copy>(items: impl Iterator<Item = T>) -> Option<T> {
+        let mut items = items.peekable();
+        items.peek().copied().filter(|&first| items.all(|item| item == first))
     }
+    // Adding zero makes both zeros one.
+    let float = |value: f64| (value + 0.0).to_le_bytes().into();
     match values {
-        Values::Bool(flags) => all_equal(flags.iter()),
-        Values::Int(integers) => all_equal(integers.iter()),
-        Values::F32(floats) => all_equal(floats.iter()),
-        Values::F64(floats) => all_equal(floats.iter()),
-        Values::Bytes(strings) => all_equal(strings.iter()),
+        Values::Bool(flags) => only(flags.iter()).map(|&flag| vec![flag.into()]),
+        Values::Int(integers) => only(integers.iter()).map(|value| value.to_le_bytes().into()),
+        Values::F32(floats) => only(floats.iter()).map(|&value| float(value.into())),
+        Values::F64(floats) => only(floats.iter()).map(|&value| float(value)),
+        Values::Bytes(strings) => only(strings.iter()).map(Vec::from),
     }
 }

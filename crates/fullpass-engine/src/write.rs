@@ -31,19 +31,39 @@ pub struct Shards<'a> {
     pub stats: Option<&'a Subjects>,
 }
 
+impl Shards<'_> {
+    /// The name of one `shard` of so many.
+    pub fn name(&self, shard: usize, count: usize) -> String {
+        format!("transformed_examples-{shard:05}-of-{count:05}.{}", self.format.extension())
+    }
+}
+
 impl Engine {
     /// Gives the number of rows written, and their statistics if any are wanted.
     pub(crate) fn write(&self, stage: &str, shards: &Shards<'_>) -> Result<(u64, Tally)> {
+        match &self.session {
+            Some(session) => session.write_shards(self, stage, shards),
+            None => self.write_files(stage, shards, 0..shards.source.inputs().len()),
+        }
+    }
+
+    /// Writes the shards of these `files`, which are whole runs.
+    pub(crate) fn write_files(
+        &self,
+        stage: &str,
+        shards: &Shards<'_>,
+        files: Range<usize>,
+    ) -> Result<(u64, Tally)> {
         let outputs = shards.transform.outputs();
         match shards.format {
-            Format::Parquet => self.write_with(stage, shards, ParquetEncoder::new(outputs)?),
+            Format::Parquet => self.write_with(stage, shards, files, ParquetEncoder::new(outputs)?),
             Format::TfRecord | Format::TfRecordGzip => {
                 let gzip = shards.format == Format::TfRecordGzip;
-                self.write_with(stage, shards, TfRecordEncoder::new(outputs, gzip)?)
+                self.write_with(stage, shards, files, TfRecordEncoder::new(outputs, gzip)?)
             }
-            Format::Csv => self.write_with(stage, shards, CsvEncoder::new(outputs)),
-            Format::JsonLines => self.write_with(stage, shards, JsonEncoder::new(outputs)),
-            Format::Arrow => self.write_with(stage, shards, ArrowEncoder::new(outputs)),
+            Format::Csv => self.write_with(stage, shards, files, CsvEncoder::new(outputs)),
+            Format::JsonLines => self.write_with(stage, shards, files, JsonEncoder::new(outputs)),
+            Format::Arrow => self.write_with(stage, shards, files, ArrowEncoder::new(outputs)),
         }
     }
 
@@ -51,6 +71,7 @@ impl Engine {
         &self,
         stage: &str,
         shards: &Shards<'_>,
+        files: Range<usize>,
         encoder: impl Encoder,
     ) -> Result<(u64, Tally)> {
         let inputs = shards.source.inputs();
@@ -58,9 +79,10 @@ impl Engine {
         let runs = sharding::plan(&sizes, shards.size);
         let runner = Runner::of(shards.transform)?;
         let observer = shards.stats.map(|stats| stats.observer(shards)).transpose()?;
-        let scan = WriteScan { shards, inputs, sizes, runs, runner, encoder, observer };
+        let first = files.start;
+        let scan = WriteScan { shards, inputs, first, sizes, runs, runner, encoder, observer };
         let (mut rows, mut tally) = (0, Tally::default());
-        self.scan(stage, inputs, &scan, |(written, file)| {
+        self.scan(stage, &inputs[files], &scan, |(written, file)| {
             rows += written;
             self.add_tally(&mut tally, file)
         })?;
@@ -73,6 +95,8 @@ impl Engine {
 struct WriteScan<'a, E> {
     shards: &'a Shards<'a>,
     inputs: &'a [Arc<dyn Input>],
+    /// The position among them of the scan's first file.
+    first: usize,
     sizes: Vec<u64>,
     runs: Vec<Run>,
     runner: Runner<'a>,
@@ -135,8 +159,7 @@ impl<E: Encoder> WriteScan<'_, E> {
         let count = self.runs.last().map_or(0, |run| run.shards.end);
         for shard in sink.unopened.start..end {
             sink.open.take().map_or(Ok(()), |full| self.encoder.finish(full))?;
-            let extension = self.shards.format.extension();
-            let name = format!("transformed_examples-{shard:05}-of-{count:05}.{extension}");
+            let name = self.shards.name(shard, count);
             sink.open = Some(self.encoder.create(&self.shards.folder.join(name))?);
             sink.unopened.start += 1;
         }
@@ -152,6 +175,7 @@ impl<E: Encoder> Scan for WriteScan<'_, E> {
     type Done = (u64, Tally);
 
     fn open(&self, file: usize) -> Result<Pieces<Self::Piece>> {
+        let file = self.first + file;
         let run = self.run_led_by(file);
         if run.files.len() != 1 {
             let pieces = run.bundles(&self.sizes).into_iter().map(|files| {
@@ -189,7 +213,7 @@ impl<E: Encoder> Scan for WriteScan<'_, E> {
     fn begin(&self, file: usize) -> Result<Sink<E>> {
         Ok(Sink {
             open: None,
-            unopened: self.run_led_by(file).shards,
+            unopened: self.run_led_by(self.first + file).shards,
             rows: 0,
             tally: Tally::default(),
         })

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use fullpass_core::{Batch, Field, Result, bail};
+use serde::{Deserialize, Serialize};
 
 use crate::Survey;
+use crate::files::Recipe;
 use crate::storage::{Identity, Location};
 
 /// A stretch of an input whose place is known, and which any thread can now turn into a `T`.
@@ -24,7 +26,7 @@ pub struct Piece<T> {
 pub type Pieces<T> = Box<dyn Iterator<Item = Result<Piece<T>>> + Send>;
 
 /// How the rows of an input are stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum InputFormat {
     Memory,
@@ -62,6 +64,11 @@ pub trait Input: Send + Sync {
     /// The version of that file that a read would now give.
     fn identity(&self) -> Result<Option<Identity>> {
         self.location().map(Location::identity).transpose()
+    }
+
+    /// How another machine can read the same rows, unless they are in memory.
+    fn recipe(&self) -> Result<Option<Recipe>> {
+        Ok(None)
     }
 
     /// All but the file itself that decides its rows, such as the options that it is read with.

@@ -38,7 +38,7 @@ pub use previous::read_previous;
 pub use read_options::ReadOptions;
 pub use request::{RequestFormat, RequestLimits};
 pub use rows::{RowsInput, infer_type};
-pub use schema::{Feature, FeatureKind, Schema, TensorSpec};
+pub use schema::{Feature, FeatureKind, PackedSchema, Schema, TensorSpec};
 pub use survey::{ColumnSurvey, Nesting, Survey};
 pub use tfrecord::{
     TfRecordEncoder, TfRecordInput, looks_like_tfrecord, read_records, write_gzip_records,

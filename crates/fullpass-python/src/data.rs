@@ -199,6 +199,12 @@ pub fn entries<'py>(
 #[pyclass(name = "Schema", module = "fullpass._native", frozen)]
 pub struct PySchema(pub Schema, Option<Vec<(String, String)>>);
 
+impl From<Schema> for PySchema {
+    fn from(schema: Schema) -> Self {
+        Self(schema, None)
+    }
+}
+
 #[pymethods]
 impl PySchema {
     #[staticmethod]

@@ -8,9 +8,11 @@ use std::sync::Arc;
 use fullpass::ProgressBar;
 use fullpass::cli::Host;
 use fullpass_core::{ErrorKind, Result, catch_panic, error};
-use fullpass_engine::{Engine, Exporter, Monitor, Preprocessing};
+use fullpass_engine::cluster::Launcher;
+use fullpass_engine::{Engine, Exporter, MemoryLimit, Monitor, Preprocessing};
 use pyo3::prelude::*;
 
+use crate::cluster::OnCluster;
 use crate::data::{PyData, PySchema};
 use crate::error::{from_exception, to_exception};
 use crate::fitted::{PyFitted, explanation};
@@ -54,6 +56,10 @@ impl Host for Interpreter {
         crate::export::exporter(format)
     }
 
+    fn launcher(&self, runner: &str, arguments: &[String]) -> Result<Arc<dyn Launcher>> {
+        crate::cluster::launcher(runner, arguments)
+    }
+
     fn check_interrupt(&self) -> Result<()> {
         self.check()
     }
@@ -64,15 +70,21 @@ impl Host for Interpreter {
 pub struct Resources(Option<i64>, Option<String>);
 
 impl Resources {
-    /// An engine that shows progress, warns through `warnings`, and stops on Ctrl-C.
-    pub fn engine(self) -> Result<Engine> {
+    /// What was asked for, if anything was.
+    pub fn parse(&self) -> Result<(Option<NonZeroUsize>, Option<MemoryLimit>)> {
         let positive = |count: i64| {
             let threads = usize::try_from(count).ok().and_then(NonZeroUsize::new);
             threads.ok_or_else(|| error!(Usage, "threads must be at least 1, not {count}"))
         };
-        let mut engine = Engine::new(self.0.map(positive).transpose()?)?;
-        if let Some(limit) = self.1 {
-            engine = engine.with_memory_limit(limit.parse()?);
+        Ok((self.0.map(positive).transpose()?, self.1.as_deref().map(str::parse).transpose()?))
+    }
+
+    /// An engine that shows progress, warns through `warnings`, and stops on Ctrl-C.
+    pub fn engine(self) -> Result<Engine> {
+        let (threads, memory_limit) = self.parse()?;
+        let mut engine = Engine::new(threads)?;
+        if let Some(limit) = memory_limit {
+            engine = engine.with_memory_limit(limit);
         }
         Ok(engine.with_monitor(ProgressBar::around(Interpreter)))
     }
@@ -85,17 +97,24 @@ pub fn detached<T: Send>(py: Python<'_>, work: impl FnOnce() -> Result<T> + Send
 
 /// Fits a traced function on `data`.
 #[pyfunction]
+#[pyo3(signature = (tracer, data, schema, resources, refit, cluster=None))]
 pub fn analyze(
     tracer: Bound<'_, PyAny>,
     data: &PyData,
     schema: Option<&PySchema>,
     resources: Resources,
     refit: Refit,
+    cluster: Option<OnCluster>,
 ) -> PyResult<PyFitted> {
     let (py, function) = (tracer.py(), Tracer::new(tracer)?);
     let schema = schema.map(|schema| &schema.0);
-    let fitted =
-        detached(py, || refit.apply(resources.engine()?)?.analyze(&function, &data.0, schema))?;
+    let fitted = detached(py, || {
+        let engine = match cluster {
+            Some(cluster) => cluster.engine(resources, Some(&function))?,
+            None => resources.engine()?,
+        };
+        refit.apply(engine)?.analyze(&function, &data.0, schema)
+    })?;
     Ok(PyFitted::traced(py, fitted, Some(&function)))
 }
 

@@ -31,7 +31,7 @@ pub struct PyFitted {
     pub transform: FittedTransform,
     rows: RowServer,
     /// Where its Python functions came from, if it calls any. A pickle needs them again.
-    tracer: Option<Tracer>,
+    pub tracer: Option<Tracer>,
 }
 
 impl PyFitted {
@@ -258,7 +258,7 @@ pub fn explanation(explanation: &Explanation) -> Result<(String, String)> {
     Ok((explanation.to_string(), json))
 }
 
-struct Reader(BatchStream);
+pub struct Reader(pub BatchStream);
 
 impl Iterator for Reader {
     type Item = Result<arrow_array::RecordBatch, ArrowError>;

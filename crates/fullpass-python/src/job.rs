@@ -44,7 +44,7 @@ pub fn run(
         if job.analyze.is_empty() {
             bail!(Usage, "analyze names no data");
         }
-        let report = engine.run(&function, &job)?;
+        let report = engine.with_code_of(Some(&function)).run(&function, &job)?;
         let json = serde_json::to_string(&report).map_err(|cause| error!(Internal, "{cause}"))?;
         Ok((report, json))
     })?;

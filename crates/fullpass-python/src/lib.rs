@@ -3,6 +3,7 @@
 
 mod arrays;
 mod batches;
+mod cluster;
 mod constants;
 mod data;
 mod datetime;
@@ -10,6 +11,7 @@ mod engine;
 mod error;
 mod export;
 mod expr;
+mod files;
 mod fitted;
 mod functions;
 mod job;
@@ -35,6 +37,8 @@ mod _native {
     #[pymodule_export]
     use crate::batches::PyBatches;
     #[pymodule_export]
+    use crate::cluster::{PyWorker, columns_read, complete_draft, draft, write_on_cluster};
+    #[pymodule_export]
     use crate::constants::read_constants;
     #[pymodule_export]
     use crate::data::{PyData, PySchema};
@@ -46,6 +50,8 @@ mod _native {
     use crate::export::{export, graph};
     #[pymodule_export]
     use crate::expr::PyExpr;
+    #[pymodule_export]
+    use crate::files::{delete_folder, encode_examples, recipes, stream_recipe, write_file};
     #[pymodule_export]
     use crate::fitted::PyFitted;
     #[pymodule_export]

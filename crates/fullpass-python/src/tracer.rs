@@ -1,12 +1,16 @@
 //! A Python preprocessing function, as the engine calls it.
 
+use std::sync::Arc;
+
 use fullpass_core::ops::math::cast;
 use fullpass_core::{DType, ErrorKind, Pipeline, Result};
+use fullpass_engine::cluster::PackCode;
 use fullpass_engine::{Dialect, Inputs, Preprocessing};
 use fullpass_io::FeatureKind;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
+use crate::engine::in_python;
 use crate::error::{from_exception, to_exception};
 use crate::expr::PyExpr;
 use crate::pipeline::PyPipeline;
@@ -66,5 +70,15 @@ impl Preprocessing for Tracer {
 
     fn dialect(&self) -> Dialect {
         self.dialect
+    }
+
+    fn code(&self) -> Option<PackCode> {
+        let tracer = Python::attach(|py| self.tracer.clone_ref(py));
+        Some(Arc::new(move |runner| {
+            in_python(ErrorKind::Graph, |py| {
+                let shipping = py.import("fullpass.runners._shipping")?;
+                shipping.call_method1("pack", (&tracer, runner))?.extract()
+            })
+        }))
     }
 }

@@ -1,6 +1,8 @@
 //! Transforming data in memory as one dataset, whose rows may be dropped or grouped.
 
-use fullpass_core::{DType, Expr, Field, FittedTransform, Pipeline, Result, Type, check_absent};
+use fullpass_core::{
+    DType, Expr, Field, FittedTransform, Node, Pipeline, Result, Type, check_absent,
+};
 use fullpass_engine::Dataset;
 use fullpass_io::{RowsInput, decode_batch};
 use pyo3::prelude::*;
@@ -25,6 +27,11 @@ impl PyWhole {
 
     fn is_grouped(&self) -> bool {
         self.0.is_grouped()
+    }
+
+    /// Whether it does more than drop rows, so that batches cannot be transformed one by one.
+    fn needs_dataset(&self) -> bool {
+        self.0.output_nodes().iter().chain(self.0.filters()).any(Node::needs_dataset)
     }
 
     fn inputs(&self) -> Vec<String> {

@@ -9,6 +9,7 @@ use fullpass::cli::Host;
 use fullpass::{Preprocessing, Result};
 use fullpass_core::bail;
 use fullpass_engine::Exporter;
+use fullpass_engine::cluster::Launcher;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -24,6 +25,10 @@ impl Host for WithoutPython {
 
     fn exporter(&self, _: &str) -> Result<Arc<dyn Exporter>> {
         bail!(Usage, "exporting needs Python; use the command that the Python package installs")
+    }
+
+    fn launcher(&self, runner: &str, _: &[String]) -> Result<Arc<dyn Launcher>> {
+        bail!(Usage, "{runner} needs Python; use the command that the Python package installs")
     }
 
     fn check_interrupt(&self) -> Result<()> {

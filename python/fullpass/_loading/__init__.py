@@ -44,7 +44,7 @@ def tracer_for_module(path: str | os.PathLike[str], custom_config: object = None
     function = names[_ENTRY_POINT]
     if not callable(function):
         raise UsageError(f"{path}: {_ENTRY_POINT} must be a function, not {function!r}")
-    return _ModuleTracer(os.path.abspath(path), function, importer, custom_config)
+    return ModuleTracer(os.path.abspath(path), function, importer, custom_config)
 
 
 def tracer_for_function(function: PreprocessingFn, custom_config: object = None) -> Tracer:
@@ -61,7 +61,9 @@ def tracer_for_function(function: PreprocessingFn, custom_config: object = None)
     return Tracer(function, tf_style=reach.uses_compat, custom_config=custom_config)
 
 
-class _ModuleTracer(Tracer):
+class ModuleTracer(Tracer):
+    """The tracer of the module file at `path`, whose code `importer` has loaded."""
+
     def __init__(
         self, path: str, function: PreprocessingFn, importer: Importer, config: object
     ) -> None:
@@ -71,13 +73,13 @@ class _ModuleTracer(Tracer):
             importer.imported_compat or not is_native or _imports_compat_later(function, importer)
         )
         super().__init__(function, tf_style=tf_style, custom_config=config)
-        self._path, self._importer = path, importer
+        self.path, self.importer = path, importer
 
     def __reduce__(self) -> tuple[object, ...]:
-        return tracer_for_module, (self._path, self._custom_config)
+        return tracer_for_module, (self.path, self._custom_config)
 
     def trace(self, features: Iterable[Feature]) -> _native.Pipeline:
-        with self._importer.modules.published():
+        with self.importer.modules.published():
             return super().trace(features)
 
 

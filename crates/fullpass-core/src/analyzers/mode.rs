@@ -9,7 +9,7 @@ use super::number::{Number, push_key};
 use super::operand::{numbers, present, warning};
 use crate::graph::{Accumulator, Analyzer, AnyAccumulator, Merging, Node, operands};
 use crate::ops::math::cast;
-use crate::tokens::{Partitioned, SpillFile, Token, TokenMap, for_each_element};
+use crate::tokens::{Partitioned, Parts, SpillFile, Token, TokenMap, for_each_element};
 use crate::{DType, Expr, Result, Strings, Tensor, Type, Values, bail};
 
 /// The value that occurs most often in `x`, or the smallest of those that tie. NaN is left out.
@@ -61,6 +61,10 @@ fn add(count: &mut u64, later: u64) {
     *count += later;
 }
 
+fn commonest(table: &TokenMap<u64>) -> Option<(&[u8], &u64)> {
+    table.iter().max_by_key(|&(token, &count)| (count, Reverse(token)))
+}
+
 impl Accumulator for Tally {
     fn update(&mut self, inputs: &[&Tensor]) -> Result<()> {
         let x = inputs[0];
@@ -79,8 +83,7 @@ impl Accumulator for Tally {
 
     fn finish(self) -> Result<Vec<Tensor>> {
         let best_of = |table: TokenMap<u64>| {
-            let best = table.iter().max_by_key(|&(token, &count)| (count, Reverse(token)));
-            Ok(best.map(|(token, &count)| (count, Reverse(token.to_vec()))))
+            Ok(commonest(&table).map(|(token, &count)| (count, Reverse(token.to_vec()))))
         };
         let best = self.counts.reduce(&add, best_of, Option::max)?;
         let token = best.map(|(_, Reverse(token))| token).unwrap_or_default();
@@ -100,6 +103,14 @@ impl Accumulator for Tally {
 
     fn spill(&mut self, file: &Arc<SpillFile>) -> Result<()> {
         self.counts.spill(file)
+    }
+
+    fn parts(&mut self) -> Option<&mut dyn Parts> {
+        Some(&mut self.counts)
+    }
+
+    fn prune(&mut self) -> Result<()> {
+        self.counts.prune(&add, |table| Ok(commonest(table).iter().map(|best| best.0).collect()))
     }
 
     fn warning(&self) -> Option<String> {

@@ -6,7 +6,7 @@ mod inverse;
 mod lineage;
 mod passthrough;
 mod row;
-mod saved;
+pub(crate) mod saved;
 mod training;
 mod transformed_row;
 

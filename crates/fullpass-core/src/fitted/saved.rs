@@ -50,7 +50,7 @@ struct Manifest {
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
-enum SavedNode {
+pub(crate) enum SavedNode {
     Input(Field),
     Constant {
         #[serde(rename = "type")]
@@ -132,26 +132,7 @@ impl FittedTransform {
         let position = |node: &Node| positions[&node.id()];
 
         let mut constants = Vec::new();
-        let nodes = order.iter().map(|node| match node.kind() {
-            NodeKind::Input(name) => Ok(SavedNode::Input(Field::new(name, node.ty().clone()))),
-            NodeKind::Constant(value) => {
-                let start = constants.len();
-                value.encode_constant(node.ty(), &mut constants);
-                Ok(SavedNode::Constant { ty: node.ty().clone(), bytes: [start, constants.len()] })
-            }
-            NodeKind::Apply(operator) => Ok(SavedNode::Apply {
-                operator: operator.clone(),
-                inputs: node.inputs().iter().map(position).collect(),
-                origin: node.origin().cloned(),
-            }),
-            NodeKind::Analyze(analysis) if analysis.is_per_dataset => Ok(SavedNode::PerDataset {
-                analyzer: analysis.analyzer.clone(),
-                output: analysis.output,
-                inputs: node.inputs().iter().map(position).collect(),
-                origin: node.origin().cloned(),
-            }),
-            NodeKind::Analyze(_) => bail!(Internal, "{node:?} has not been fitted"),
-        });
+        let nodes = order.iter().map(|node| SavedNode::of(node, position, &mut constants));
         let nodes = nodes.collect::<Result<_>>()?;
         let vocabularies = parts.vocabularies.iter().map(|(name, file)| {
             let (tokens, scores) = (position(&file.tokens), file.scores.as_ref().map(position));
@@ -275,7 +256,35 @@ impl Manifest {
 }
 
 impl SavedNode {
-    fn restore(self, nodes: &[Node], constants: &[u8]) -> Result<Node> {
+    /// The saved form of `node`, whose bytes, if it is a constant, are added to `constants`.
+    pub fn of(
+        node: &Node,
+        position: impl Fn(&Node) -> usize,
+        constants: &mut Vec<u8>,
+    ) -> Result<Self> {
+        match node.kind() {
+            NodeKind::Input(name) => Ok(Self::Input(Field::new(name, node.ty().clone()))),
+            NodeKind::Constant(value) => {
+                let start = constants.len();
+                value.encode_constant(node.ty(), constants);
+                Ok(Self::Constant { ty: node.ty().clone(), bytes: [start, constants.len()] })
+            }
+            NodeKind::Apply(operator) => Ok(Self::Apply {
+                operator: operator.clone(),
+                inputs: node.inputs().iter().map(position).collect(),
+                origin: node.origin().cloned(),
+            }),
+            NodeKind::Analyze(analysis) if analysis.is_per_dataset => Ok(Self::PerDataset {
+                analyzer: analysis.analyzer.clone(),
+                output: analysis.output,
+                inputs: node.inputs().iter().map(position).collect(),
+                origin: node.origin().cloned(),
+            }),
+            NodeKind::Analyze(_) => bail!(Internal, "{node:?} has not been fitted"),
+        }
+    }
+
+    pub fn restore(self, nodes: &[Node], constants: &[u8]) -> Result<Node> {
         match self {
             Self::Input(field) if field.ty.dims.contains(&crate::Dim::Fitted) => {
                 bail!(Data, "input '{}' has no known shape", field.name)
@@ -295,11 +304,11 @@ impl SavedNode {
     }
 }
 
-fn earlier(nodes: &[Node], position: usize) -> Result<Node> {
+pub(crate) fn earlier(nodes: &[Node], position: usize) -> Result<Node> {
     nodes.get(position).cloned().ok_or_else(|| error!(Data, "there is no node {position}"))
 }
 
-fn all_earlier(nodes: &[Node], positions: &[usize]) -> Result<Vec<Node>> {
+pub(crate) fn all_earlier(nodes: &[Node], positions: &[usize]) -> Result<Vec<Node>> {
     positions.iter().map(|&position| earlier(nodes, position)).collect()
 }
 

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Node;
-use crate::tokens::SpillFile;
+use crate::tokens::{Parts, SpillFile};
 use crate::{Result, Tensor, Type, error};
 
 /// A reduction over every row of a dataset.
@@ -82,6 +82,18 @@ pub trait Accumulator: Serialize + DeserializeOwned + Send + 'static {
         Ok(())
     }
 
+    /// The keyed part of the state, which a cluster shuffles.
+    #[doc(hidden)]
+    fn parts(&mut self) -> Option<&mut dyn Parts> {
+        None
+    }
+
+    /// Drops keys that cannot be in the result, given that the parts it holds have seen every row.
+    #[doc(hidden)]
+    fn prune(&mut self) -> Result<()> {
+        Ok(())
+    }
+
     /// What the user should be told about the rows seen, such as values that were left out.
     fn warning(&self) -> Option<String> {
         None
@@ -115,6 +127,18 @@ pub trait AnyAccumulator: Any + Send {
 
     /// See [`Accumulator::spill`].
     fn spill_any(&mut self, file: &Arc<SpillFile>) -> Result<()>;
+
+    /// See [`Accumulator::parts`].
+    #[doc(hidden)]
+    fn parts_any(&mut self) -> Option<&mut dyn Parts> {
+        None
+    }
+
+    /// See [`Accumulator::prune`].
+    #[doc(hidden)]
+    fn prune_any(&mut self) -> Result<()> {
+        Ok(())
+    }
 
     /// See [`Accumulator::warning`].
     fn warning_any(&self) -> Option<String>;
@@ -157,6 +181,14 @@ impl<A: Accumulator> AnyAccumulator for A {
 
     fn spill_any(&mut self, file: &Arc<SpillFile>) -> Result<()> {
         self.spill(file)
+    }
+
+    fn parts_any(&mut self) -> Option<&mut dyn Parts> {
+        self.parts()
+    }
+
+    fn prune_any(&mut self) -> Result<()> {
+        self.prune()
     }
 
     fn warning_any(&self) -> Option<String> {

@@ -46,7 +46,7 @@ pub(crate) struct Buckets {
 /// What a pipeline knows of its vocabularies' ids.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Numbering {
-    previous: Option<Previous>,
+    pub previous: Option<Previous>,
     pub learned: Vec<Learned>,
     /// For some of `learned`, by position, how long `top_k` would let its list be.
     limits: Vec<(usize, usize)>,

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Buckets, label};
 use crate::graph::inputs_first;
 use crate::{FittedTransform, Node};
@@ -12,17 +14,25 @@ use crate::{FittedTransform, Node};
 pub struct Previous(pub(crate) Arc<[Earlier]>);
 
 /// One vocabulary of an earlier fit.
-#[derive(Clone, Debug)]
-pub struct Earlier {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Earlier<Tokens = Node> {
     pub(crate) names: Vec<String>,
     /// Empty if they are not known.
     pub(crate) columns: Vec<String>,
     /// The outputs that are computed from it.
     pub(crate) outputs: Vec<String>,
-    pub(crate) tokens: Node,
+    pub(crate) tokens: Tokens,
     pub(crate) buckets: Buckets,
     /// For a file of tf.Transform's, whether each entry is known to begin with a score.
     pub(super) file: Option<Option<bool>>,
+}
+
+impl<Tokens> Earlier<Tokens> {
+    pub(crate) fn with_tokens<Other>(&self, tokens: Other) -> Earlier<Other> {
+        let Self { names, columns, outputs, buckets, file, .. } = self;
+        let (names, columns, outputs) = (names.clone(), columns.clone(), outputs.clone());
+        Earlier { names, columns, outputs, tokens, buckets: *buckets, file: *file }
+    }
 }
 
 impl Earlier {

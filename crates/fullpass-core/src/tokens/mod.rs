@@ -9,7 +9,7 @@ mod uses;
 
 pub use blocks::{restore_from_blocks, save_in_blocks};
 pub use map::TokenMap;
-pub use partitioned::{Combine, Partitioned};
+pub use partitioned::{Combine, PARTITIONS, Partitioned, Parts};
 pub use spill::SpillFile;
 pub use token::{Token, for_each_element, for_each_entry, probe_each_entry};
 pub use uses::uses_of_entries;

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::spill::{Run, SpillFile};
 use super::{Token, TokenMap};
-use crate::{Result, error};
+use crate::{Result, Strings, error};
 
-const PARTITIONS: usize = 32;
+/// How many parts keyed state has.
+pub const PARTITIONS: usize = 32;
 
 /// Below this many tokens, handing partitions to other threads costs more than it saves.
 const PARALLEL_FROM: usize = 1 << 14;
@@ -37,10 +38,39 @@ enum Step {
     Merge,
 }
 
+/// The parts of a [`Partitioned`], on their way between machines.
+pub trait Parts {
+    /// Empties one part, and gives its bytes if it held anything.
+    fn take(&mut self, part: usize) -> Result<Option<Vec<u8>>>;
+
+    /// Fills an empty part with the `bytes` that were taken from the same part of another state.
+    fn put(&mut self, part: usize, bytes: &[u8]) -> Result<()>;
+}
+
 impl<V> Default for Partitioned<V> {
     fn default() -> Self {
-        let part = |_| Part { spilled: Vec::new(), live: TokenMap::default() };
-        Self(Box::new(std::array::from_fn(part)))
+        Self(Box::new(std::array::from_fn(|_| Part::empty())))
+    }
+}
+
+impl<V: Serialize + DeserializeOwned + Send + Sync> Parts for Partitioned<V> {
+    fn take(&mut self, part: usize) -> Result<Option<Vec<u8>>> {
+        let mut part = std::mem::replace(&mut self.0[part], Part::empty());
+        part.freeze()?;
+        let bytes = (!part.is_empty()).then(|| postcard::to_stdvec(&part.spilled));
+        bytes.transpose().map_err(|cause| error!(Internal, "cannot save a state: {cause}"))
+    }
+
+    fn put(&mut self, part: usize, bytes: &[u8]) -> Result<()> {
+        self.0[part].spilled = postcard::from_bytes(bytes)
+            .map_err(|cause| error!(Data, "an analyzer's state is damaged: {cause}"))?;
+        Ok(())
+    }
+}
+
+impl<V> Part<V> {
+    fn empty() -> Self {
+        Self { spilled: Vec::new(), live: TokenMap::default() }
     }
 }
 
@@ -107,18 +137,34 @@ impl<V: Serialize + DeserializeOwned + Send + Sync> Partitioned<V> {
         summarize: impl Fn(TokenMap<V>) -> Result<T> + Sync,
         join: impl Fn(T, T) -> T + Sync,
     ) -> Result<T> {
-        let of_part = |mut part: Part<V>| {
-            if part.spilled.is_empty() {
-                return summarize(part.live);
-            }
-            part.freeze()?;
-            let slices = part.slices();
-            (0..slices).try_fold(T::default(), |summary, slice| {
-                let table = part.replay(|token| (token.hash >> 37) % slices == slice, combine)?;
-                Ok(join(summary, summarize(table)?))
-            })
+        let of_part = |part: Part<V>| {
+            part.fold(combine, T::default(), |summary, table| Ok(join(summary, summarize(table)?)))
         };
         self.0.into_par_iter().map(of_part).try_reduce(T::default, |a, b| Ok(join(a, b)))
+    }
+
+    /// Keeps only the tokens that `shortlist` picks from each table of final values. A table keeps
+    /// at least one, so that a state that has seen tokens never looks as if it had not.
+    pub fn prune(
+        &mut self,
+        combine: Combine<'_, V>,
+        shortlist: impl Fn(&TokenMap<V>) -> Result<Strings> + Sync,
+    ) -> Result<()> {
+        self.0.par_iter_mut().filter(|part| !part.is_empty()).try_for_each(|part| {
+            let whole = std::mem::replace(part, Part::empty());
+            let (bytes, tokens) =
+                whole.fold(combine, (Vec::new(), 0), |(bytes, tokens), table| {
+                    let mut kept = shortlist(&table)?;
+                    if kept.is_empty() {
+                        kept = table.iter().take(1).map(|(token, _)| token).collect();
+                    }
+                    let entries =
+                        kept.iter().filter_map(|it| Some((it, table.get(Token::new(it))?)));
+                    Ok((encode(entries, bytes)?, tokens + kept.len()))
+                })?;
+            part.spilled.push(Step::Read { run: Run::Held(bytes), tokens });
+            Ok(())
+        })
     }
 }
 
@@ -148,13 +194,28 @@ impl<V: Serialize + DeserializeOwned + Send + Sync> Part<V> {
         Ok(())
     }
 
+    /// Hands `step` the final values, in tables that each fit in a thread's allowance.
+    fn fold<T>(
+        mut self,
+        combine: Combine<'_, V>,
+        start: T,
+        step: impl Fn(T, TokenMap<V>) -> Result<T>,
+    ) -> Result<T> {
+        if self.spilled.is_empty() {
+            return step(start, self.live);
+        }
+        self.freeze()?;
+        let slices = self.slices();
+        (0..slices).try_fold(start, |folded, slice| {
+            step(folded, self.replay(|token| (token.hash >> 37) % slices == slice, combine)?)
+        })
+    }
+
     /// Turns the live table into a run, which is far smaller.
     fn freeze(&mut self) -> Result<()> {
         let live = std::mem::take(&mut self.live);
         if !live.is_empty() {
-            let bytes =
-                live.iter().try_fold(Vec::new(), |bytes, entry| postcard::to_extend(&entry, bytes));
-            let run = Run::Held(bytes.map_err(|cause| error!(Internal, "cannot spill: {cause}"))?);
+            let run = Run::Held(encode(live.iter(), Vec::new())?);
             let merge = (!self.spilled.is_empty()).then_some(Step::Merge);
             self.spilled.push(Step::Read { run, tokens: live.len() });
             self.spilled.extend(merge);
@@ -208,6 +269,15 @@ impl<V: Serialize + DeserializeOwned + Send + Sync> Part<V> {
     }
 }
 
+/// Adds `entries` to the `bytes` of a run.
+fn encode<'a, V: Serialize + 'a>(
+    mut entries: impl Iterator<Item = (&'a [u8], &'a V)>,
+    bytes: Vec<u8>,
+) -> Result<Vec<u8>> {
+    let bytes = entries.try_fold(bytes, |bytes, entry| postcard::to_extend(&entry, bytes));
+    bytes.map_err(|cause| error!(Internal, "cannot spill: {cause}"))
+}
+
 #[inline(always)]
 fn partition_of(token: &Token<'_>) -> usize {
     (token.hash >> 32) as usize % PARTITIONS
@@ -257,6 +327,24 @@ mod tests {
         let all = state.reduce(&add, summarize, |a, b| [a, b].concat()).unwrap();
         assert_eq!(all.len(), 2 * 211);
         all.into_iter().collect()
+    }
+
+    #[test]
+    fn parts_that_travel_and_are_pruned_keep_their_bits() -> Result<()> {
+        let file = SpillFile::new(std::env::temp_dir(), 1000);
+        let (mut sent, mut arrived) = (tree(0..4000, 0x9e37, &file), Partitioned::default());
+        for part in 0..PARTITIONS {
+            sent.take(part)?.map_or(Ok(()), |bytes| arrived.put(part, &bytes))?;
+        }
+        assert!(sent.is_empty());
+        let mut pruned = arrived.clone();
+        arrived.prune(&add, |table| Ok(table.iter().map(|(token, _)| token).collect()))?;
+        assert_eq!(totals(arrived), totals(tree(0..4000, 0, &file)));
+
+        pruned.prune(&add, |_| Ok(Strings::default()))?;
+        let left = pruned.reduce(&add, |table| Ok(table.len()), |a, b| a + b)?;
+        assert!((1..=PARTITIONS).contains(&left));
+        Ok(())
     }
 
     #[test]

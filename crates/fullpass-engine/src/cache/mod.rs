@@ -5,9 +5,9 @@
 //! and the number of files does not grow with the number of analyzers.
 
 mod columns;
-mod key;
+pub(crate) mod key;
 mod name;
-mod pack;
+pub(crate) mod pack;
 mod pass;
 mod prune;
 mod scan;
@@ -41,6 +41,7 @@ pub struct Cache(Arc<Contents>);
 
 struct Contents {
     folder: Arc<Folder>,
+    earlier: Option<Location>,
     /// By input, the packs that were there at the start.
     listed: HashMap<Key, Vec<Pack>>,
     shelves: Mutex<HashMap<Key, Arc<Shelf>>>,
@@ -84,7 +85,13 @@ impl Cache {
             }
         }
         let folder = Arc::new(Folder { location: folder, warnings: warnings.into() });
-        Ok(Self(Arc::new(Contents { folder, listed, shelves: Mutex::default() })))
+        Ok(Self(Arc::new(Contents { folder, earlier, listed, shelves: Mutex::default() })))
+    }
+
+    /// The arguments with which another machine [opens](Self::open) it.
+    pub(crate) fn folders(&self) -> Result<[Option<Location>; 2]> {
+        let absolute = |at: &Option<Location>| at.as_ref().map(Location::absolute).transpose();
+        Ok([absolute(&self.0.folder.location)?, absolute(&self.0.earlier)?])
     }
 
     /// What there is for `input` as it is now, if it is a file.
@@ -120,6 +127,12 @@ impl Engine {
     /// The same engine, fitting with the help of `cache`.
     pub fn with_cache(self, cache: Cache) -> Self {
         Self { cache: Some(cache), ..self }
+    }
+
+    /// Ends a task's use of the cache, since a worker never learns when the job ends.
+    pub(crate) fn close_cache(&self) -> Result<()> {
+        let mut warnings = self.cache.iter().flat_map(|cache| self.pool.install(|| cache.close()));
+        warnings.try_for_each(|warning| self.monitor.warn(&warning))
     }
 
     /// The shelf of each of `inputs` that has one.

@@ -26,7 +26,7 @@ const WINDOW_BYTES: u64 = 1 << 20;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Block {
     pub offset: u64,
-    length: u64,
+    pub length: u64,
     checksum: u64,
 }
 

@@ -8,16 +8,19 @@ use fullpass_core::graph::Merging;
 use fullpass_core::plan::{Analyzed, Pass};
 use fullpass_core::{Error, ErrorKind, Pipeline, Result, catch_panic};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::columns::Columns;
 use super::key::Key;
-use super::scan::{CachedScan, FileStates, Part, Source};
+use super::scan::{CachedScan, Part, Source};
 use super::shelf::Shelf;
 use super::{Cache, CacheUse};
-use crate::Engine;
+use crate::cluster::Spread;
 use crate::fit::require_rows;
 use crate::merge_tree::{MergeTree, States};
 use crate::reading::{Afterwards, Reading, lock};
+use crate::state::{FileStates, StateBudget};
+use crate::{Engine, source};
 
 /// One fit's dealings with the cache.
 pub struct CachedFit<'a> {
@@ -28,11 +31,30 @@ pub struct CachedFit<'a> {
     pub(super) tally: Arc<Mutex<Tally>>,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Tally {
     pub files_read: BTreeSet<usize>,
     pub states_reused: usize,
     pub states_computed: usize,
+}
+
+impl Tally {
+    fn add(&mut self, other: Self) {
+        self.files_read.extend(other.files_read);
+        self.states_reused += other.states_reused;
+        self.states_computed += other.states_computed;
+    }
+}
+
+/// What the cache lacks for one pass over some files.
+struct Lacking<'a> {
+    pass: &'a Pass,
+    reading: &'a Reading<'a>,
+    shelves: Vec<Option<Arc<Shelf>>>,
+    keys: Vec<Option<Key>>,
+    sources: Vec<Source>,
+    /// For the positions that some file lacks, the pass with only those analyzers.
+    narrowed: BTreeMap<Vec<usize>, Pass>,
 }
 
 impl<'a> CachedFit<'a> {
@@ -55,10 +77,32 @@ impl<'a> CachedFit<'a> {
         files: Range<usize>,
         afterwards: Afterwards,
     ) -> Result<Vec<Analyzed>> {
-        let pool = &self.engine.pool;
+        if let Some(mut spread) = Spread::new(self.engine, &pass.analyzers) {
+            let (all, so_far) = (source::Source::Raw(reading, files.clone()), self.take_tally());
+            let (rows, tallies) = spread.scan(stage, &all, |engine, own, collect| {
+                let own = files.start + own.start..files.start + own.end;
+                let (lacking, budget) = (self.lacking(pass, reading, own)?, engine.state_budget());
+                self.each_file(stage, &lacking, afterwards, &budget, collect)?;
+                engine.close_cache().map(|()| self.take_tally())
+            })?;
+            tallies.into_iter().chain([so_far]).for_each(|tally| lock(&self.tally).add(tally));
+            return require_rows(rows).and_then(|()| spread.finish());
+        }
+        let (lacking, budget) = (self.lacking(pass, reading, files)?, self.engine.state_budget());
+        let (pool, mut totals) = (&self.engine.pool, Totals::new(pass));
+        let collect = |states| pool.install(|| totals.add(states));
+        self.each_file(stage, &lacking, afterwards, &budget, collect)?;
+        catch_panic(|| pool.install(|| totals.finish()))
+    }
+
+    fn lacking<'p>(
+        &self,
+        pass: &'p Pass,
+        reading: &'p Reading<'p>,
+        files: Range<usize>,
+    ) -> Result<Lacking<'p>> {
         let shelves = self.engine.shelves(&reading.inputs()[files.clone()])?;
-        let contradiction = Contradiction::of(reading, &shelves);
-        contradiction.iter().try_for_each(Contradiction::recall)?;
+        Contradiction::of(reading, &shelves).iter().try_for_each(Contradiction::recall)?;
 
         let keys = Key::of_states(pass);
         let sources = files.zip(&shelves).map(|(file, shelf)| Source::new(file, shelf, &keys));
@@ -66,34 +110,48 @@ impl<'a> CachedFit<'a> {
         let lacking: BTreeSet<&[usize]> =
             sources.iter().map(|source| &source.missing[..]).collect();
         let narrowed = lacking.into_iter().filter(|missing| missing.len() < keys.len());
-        let narrowed = narrowed.map(|missing| Ok((missing, pass.only(missing)?)));
-        let narrowed: BTreeMap<_, _> = pool.install(|| narrowed.collect::<Result<_>>())?;
+        let narrowed = narrowed.map(|missing| Ok((missing.to_vec(), pass.only(missing)?)));
+        let narrowed = self.engine.pool.install(|| narrowed.collect::<Result<_>>())?;
+        Ok(Lacking { pass, reading, shelves, keys, sources, narrowed })
+    }
 
-        let budget = self.engine.state_budget();
-        let mut totals = Totals::new(pass);
+    /// Hands `collect` the states of each file, in order.
+    fn each_file<'s>(
+        &self,
+        stage: &str,
+        Lacking { pass, reading, shelves, keys, sources, narrowed }: &'s Lacking<'_>,
+        afterwards: Afterwards,
+        budget: &'s StateBudget,
+        mut collect: impl FnMut(FileStates<'s>) -> Result<()>,
+    ) -> Result<()> {
+        let contradiction = Contradiction::of(reading, shelves);
         // Were a cached file in the same scan as an earlier one that must be read, its states
         // would wait in memory, and so would those of every cached file after it.
         for sources in sources.chunk_by(|a, b| a.missing.is_empty() || !b.missing.is_empty()) {
-            let parts =
-                narrowed.iter().map(|(&missing, pass)| Ok((missing, Part::new(pass, missing)?)));
+            let parts = narrowed
+                .iter()
+                .map(|(missing, pass)| Ok((&missing[..], Part::new(pass, missing)?)));
             let every: Vec<usize> = (0..keys.len()).collect();
             let scan = CachedScan {
                 fit: self,
                 whole: Part::new(pass, &every)?,
                 parts: parts.collect::<Result<_>>()?,
-                keys: &keys,
+                keys,
                 sources,
                 reading,
                 afterwards,
-                budget: &budget,
+                budget,
                 open: Mutex::default(),
             };
             let inputs = &reading.inputs()[sources[0].file..][..sources.len()];
-            let collect = |states| pool.install(|| totals.add(states));
-            let scanned = self.engine.scan(stage, inputs, &scan, collect);
+            let scanned = self.engine.scan(stage, inputs, &scan, &mut collect);
             scanned.inspect_err(|error| contradiction.iter().for_each(|of| of.remember(error)))?;
         }
-        catch_panic(|| pool.install(|| totals.finish()))
+        Ok(())
+    }
+
+    fn take_tally(&self) -> Tally {
+        std::mem::take(&mut lock(&self.tally))
     }
 
     /// Notes that so many `analyzers` read all of `files`, with no help from the cache.

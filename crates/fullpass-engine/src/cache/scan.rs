@@ -16,7 +16,7 @@ use crate::merge_tree::{MergeTree, States};
 use crate::reading::{Afterwards, Reading, Rows, lock};
 use crate::runner::Runner;
 use crate::scan::{Processed, Scan};
-use crate::state::{State, StateBudget};
+use crate::state::{FileStates, State, StateBudget};
 use crate::updates::{Updates, merge_exact};
 
 /// One input of a pass.
@@ -58,12 +58,6 @@ impl<'a> Part<'a> {
         let all = self.analyzers.iter().zip(&self.positions);
         all.filter(move |(analyzer, _)| analyzer.merging() == merging).map(|(_, &at)| at)
     }
-}
-
-/// A state for each analyzer, but for those that need a piece to have one.
-pub struct FileStates<'a> {
-    pub states: Vec<Option<State<'a>>>,
-    pub rows: u64,
 }
 
 pub struct CachedScan<'a, 'fit> {

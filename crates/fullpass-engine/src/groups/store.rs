@@ -7,7 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use fullpass_core::tokens::SpillFile;
 use fullpass_core::{Batch, Field, Result};
+use fullpass_io::storage::Location;
 
+use crate::cache::pack::{self, PackReader};
 use crate::packed::unpack;
 
 /// Its file is gone once all its blocks are dropped.
@@ -18,7 +20,13 @@ pub struct Store {
 
 pub enum Block {
     Held(Box<[u8]>),
-    OnDisk { file: Arc<SpillFile>, start: u64, length: usize },
+    OnDisk {
+        file: Arc<SpillFile>,
+        start: u64,
+        length: usize,
+    },
+    /// In a parcel, which any machine of a cluster can read.
+    Shared(Location, pack::Block),
 }
 
 impl Store {
@@ -41,6 +49,7 @@ impl Block {
         match self {
             Self::Held(bytes) => bytes.len(),
             Self::OnDisk { length, .. } => *length,
+            Self::Shared(_, block) => block.length as usize,
         }
     }
 
@@ -51,12 +60,19 @@ impl Block {
 
     /// The columns `fields`, which were packed into the bytes `range` of this block.
     pub fn unpack_part(&self, range: Range<usize>, fields: &[Field]) -> Result<Batch> {
-        let bytes: Cow<'_, [u8]> = match self {
+        unpack(fields, &self.read(range)?)
+    }
+
+    pub fn read(&self, range: Range<usize>) -> Result<Cow<'_, [u8]>> {
+        Ok(match self {
             Self::Held(bytes) => bytes[range].into(),
             Self::OnDisk { file, start, .. } => {
                 file.read(start + range.start as u64, range.len())?.into()
             }
-        };
-        unpack(fields, &bytes)
+            Self::Shared(parcel, block) => {
+                let bytes = PackReader::open(parcel)?.read(block);
+                bytes.map_err(|error| error.in_file(parcel))?[range].to_vec().into()
+            }
+        })
     }
 }

@@ -21,7 +21,7 @@ use findings::Role;
 pub use gathering::Gathering;
 pub use observer::Observer;
 pub use subjects::Subjects;
-pub use tally::Tally;
+pub use tally::{PackedTally, Tally};
 
 /// The folders within a saved transform, for the raw columns and for the outputs.
 pub const FOLDERS: [&str; 2] = ["pre_transform_feature_stats", "post_transform_feature_stats"];

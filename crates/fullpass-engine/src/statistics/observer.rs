@@ -7,7 +7,7 @@ use fullpass_core::{Batch, ErrorKind, Field, Result, Tensor, UnknownTokens, Valu
 use fullpass_io::{Input, Pieces};
 
 use super::subjects::Subject;
-use super::tally::Tally;
+use super::tally::{ColumnTally, PackedTally, Tally};
 use crate::filter::Kept;
 use crate::reading::{Afterwards, Reading, Rows};
 use crate::runner::Runner;
@@ -27,6 +27,16 @@ impl Observer<'_> {
     /// The bytes that are held throughout.
     pub fn memory(&self) -> usize {
         self.outputs.as_ref().map_or(0, |(_, unknown)| unknown.memory())
+    }
+
+    /// The tally that the same observer in another process [packed](Tally::pack).
+    pub fn unpack(&self, packed: PackedTally) -> Result<Tally> {
+        let subjects = self.raw.iter().chain(self.outputs.iter().flat_map(|(outputs, _)| *outputs));
+        let columns = subjects.zip(packed).map(|(subject, (bytes, unknown))| {
+            let mut state = subject.start().state;
+            state.restore_bytes(&bytes).map(|()| ColumnTally { state, unknown })
+        });
+        columns.collect::<Result<_>>().map(Tally)
     }
 
     /// The pieces of `input`, with every raw column that it has.

@@ -6,13 +6,14 @@ use fullpass_core::{FittedTransform, Program, Result};
 use fullpass_io::{Input, Pieces};
 
 use super::subjects::Subject;
-use super::{Observer, Subjects, Tally};
-use crate::Engine;
+use super::{Observer, PackedTally, Subjects, Tally};
+use crate::cluster::{Round, Task};
 use crate::reading::Rows;
 use crate::runner::Runner;
 use crate::scan::{Processed, Scan};
 use crate::source::Source;
 use crate::write::Shards;
+use crate::{Engine, sharding};
 
 impl Engine {
     /// The statistics that writing `shards` would take, without writing them.
@@ -51,9 +52,30 @@ impl Engine {
         runner: Runner<'_>,
         observer: &Observer<'_>,
     ) -> Result<Tally> {
-        let (scan, mut all) = (ObserveScan { inputs, runner, observer }, Tally::default());
-        self.scan(stage, inputs, &scan, |file| self.add_tally(&mut all, file))?;
-        Ok(all)
+        let (runner, mut all) = (&runner, Tally::default());
+        let Some(session) = &self.session else {
+            let scan = ObserveScan { inputs, runner, observer };
+            self.scan(stage, inputs, &scan, |file| self.add_tally(&mut all, file))?;
+            return Ok(all);
+        };
+        let tasks = sharding::tasks(inputs);
+        let work = |task: &mut Task<'_>| {
+            let (inputs, mut files) = (&inputs[tasks[task.index].clone()], Vec::new());
+            let collect = |file: Tally| file.pack().map(|file| files.push(file));
+            task.rows = task.engine.scan(
+                stage,
+                inputs,
+                &ObserveScan { inputs, runner, observer },
+                collect,
+            )?;
+            Ok(files)
+        };
+        let gather = |_: &Round, receipts: Vec<Vec<PackedTally>>| {
+            let mut files = receipts.into_iter().flatten();
+            files.try_for_each(|file| self.add_tally(&mut all, observer.unpack(file)?))?;
+            all.pack()
+        };
+        observer.unpack(session.round(self, stage, tasks.len(), work, gather)?.1)
     }
 
     /// Takes the tally of one `file` into that of the files before it.
@@ -65,7 +87,7 @@ impl Engine {
 
 struct ObserveScan<'a> {
     inputs: &'a [Arc<dyn Input>],
-    runner: Runner<'a>,
+    runner: &'a Runner<'a>,
     observer: &'a Observer<'a>,
 }
 
@@ -86,7 +108,7 @@ impl Scan for ObserveScan<'_> {
     fn process(&self, rows: Rows) -> Result<Processed<Tally>> {
         let mut item = Tally::default();
         let Processed { rows, memory, .. } =
-            self.observer.run(&self.runner, &rows, &mut item, |_, _| Ok(()))?;
+            self.observer.run(self.runner, &rows, &mut item, |_, _| Ok(()))?;
         Ok(Processed { item, rows, memory })
     }
 

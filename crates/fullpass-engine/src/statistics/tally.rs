@@ -7,6 +7,9 @@ use fullpass_core::{Result, Tensor};
 #[derive(Default)]
 pub struct Tally(pub(super) Vec<ColumnTally>);
 
+/// A tally for another process: each column's state as bytes, and what was unknown in it.
+pub type PackedTally = Vec<(Vec<u8>, [u64; 2])>;
+
 pub(super) struct ColumnTally {
     pub state: Box<dyn AnyAccumulator>,
     /// How many tokens were not found on the way to the column, and how many were looked up.
@@ -29,6 +32,11 @@ impl Tally {
     /// The columns, or those at the `start` if no rows were seen.
     pub(super) fn or_start(self, start: impl Iterator<Item = ColumnTally>) -> Vec<ColumnTally> {
         if self.0.is_empty() { start.collect() } else { self.0 }
+    }
+
+    /// See [`Observer::unpack`](super::Observer::unpack).
+    pub fn pack(&self) -> Result<PackedTally> {
+        self.0.iter().map(|column| Ok((column.state.to_bytes()?, column.unknown))).collect()
     }
 
     pub fn memory(&self) -> usize {

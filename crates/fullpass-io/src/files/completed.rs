@@ -4,28 +4,33 @@ use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 use fullpass_core::{Batch, Field, Result, Tensor, Type, Value, bail, error};
+use serde::{Deserialize, Serialize};
 
 use super::partitions::Partition;
 use crate::storage::Location;
 use crate::survey::widen_dtype;
 use crate::{ColumnSurvey, Input, InputFormat, Piece, Pieces, Survey};
 
-/// Gives each of `inputs` its `partitions` as columns, and nulls for the columns that only other
-/// files have. A file that needs neither is left as it is.
-pub(super) fn complete(
-    inputs: Vec<Arc<dyn Input>>,
-    partitions: Vec<Vec<Partition>>,
-) -> Vec<Arc<dyn Input>> {
-    let names = partitions.iter().flatten().map(|partition| partition.name.clone());
-    let table = Table { partitions: names.collect(), optional: optional_columns(&inputs) };
-    if table.partitions.is_empty() && table.optional.is_empty() {
-        return inputs;
+impl Table {
+    /// The table of `inputs`, each of which has some `partitions`.
+    pub fn of(inputs: &[Arc<dyn Input>], partitions: &[Vec<Partition>]) -> Arc<Self> {
+        let names = partitions.iter().flatten().map(|partition| partition.name.clone());
+        Arc::new(Self { partitions: names.collect(), optional: optional_columns(inputs) })
     }
-    let table = Arc::new(table);
-    let completed = |(file, partitions)| -> Arc<dyn Input> {
-        Arc::new(Completed { file, partitions, table: table.clone(), own: OnceLock::new() })
-    };
-    inputs.into_iter().zip(partitions).map(completed).collect()
+
+    /// Gives `file` its `partitions` as columns, and nulls for the columns that only other files
+    /// have. A file that needs neither is left as it is.
+    pub fn complete(
+        self: &Arc<Self>,
+        file: Arc<dyn Input>,
+        partitions: &[Partition],
+    ) -> Arc<dyn Input> {
+        if self.partitions.is_empty() && self.optional.is_empty() {
+            return file;
+        }
+        let (partitions, table) = (partitions.to_vec(), self.clone());
+        Arc::new(Completed { file, partitions, table, own: OnceLock::new() })
+    }
 }
 
 /// The columns that some files declare and others lack. Files with no column in common are not
@@ -43,7 +48,8 @@ fn optional_columns(inputs: &[Arc<dyn Input>]) -> HashSet<String> {
 }
 
 /// What the files of a table show together.
-struct Table {
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Table {
     partitions: HashSet<String>,
     optional: HashSet<String>,
 }

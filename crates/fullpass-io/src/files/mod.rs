@@ -4,9 +4,11 @@ mod completed;
 mod objects;
 mod open;
 mod partitions;
+mod recipe;
 mod resolve;
 mod table;
 
 pub use open::open;
+pub use recipe::Recipe;
 pub use resolve::{CACHE_EXTENSION, EXAMPLES_FOLDER, resolve};
 pub use table::Listing;

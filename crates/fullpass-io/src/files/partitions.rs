@@ -3,7 +3,7 @@
 use std::path::is_separator;
 
 use fullpass_core::{DType, Result, Tensor, Type, Value};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::json::is_iso_date;
 
@@ -11,7 +11,7 @@ use crate::json::is_iso_date;
 const NULL: &str = "__HIVE_DEFAULT_PARTITION__";
 
 /// One folder's name.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Partition {
     pub name: String,
     text: Option<Vec<u8>>,

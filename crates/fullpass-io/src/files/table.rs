@@ -6,9 +6,9 @@ use std::sync::Arc;
 use fullpass_core::{Error, Result, error};
 use serde::{Deserialize, Serialize};
 
-use super::completed::complete;
+use super::completed::Table;
 use super::partitions::Partition;
-use super::{open, resolve};
+use super::{Recipe, open, resolve};
 use crate::storage::Location;
 use crate::{Input, InputFormat, ReadOptions};
 
@@ -51,17 +51,24 @@ impl Listing {
 
     /// A reader for each file.
     pub fn open(&self) -> Result<Vec<Arc<dyn Input>>> {
-        let inputs = Location::map_each(&self.files, |file| match file.as_path() {
-            Some(path) => open(self.base.join(path), &self.options),
-            None => open(file, &self.options),
-        })?;
+        let anchored = |file: &Location| match file.as_path() {
+            Some(path) => self.base.join(path).into(),
+            None => file.clone(),
+        };
+        let files: Vec<Location> = self.files.iter().map(anchored).collect();
+        let inputs = Location::map_each(&files, |file| open(file, &self.options))?;
         refuse_notes(&inputs)?;
         let partitions = self.paths().into_iter().zip(&inputs).map(|(path, input)| {
             // An empty file has no name, and no rows to give a partition to.
             Partition::all_of(input.name().map_or("", |_| &path), &self.patterns)
         });
-        let partitions = partitions.collect();
-        Ok(complete(inputs, partitions))
+        let partitions: Vec<_> = partitions.collect();
+        let table = Table::of(&inputs, &partitions);
+        let listed =
+            files.into_iter().zip(inputs).zip(partitions).map(|((file, input), own)| {
+                Recipe::listed(file, input, &self.options, own, &table)
+            });
+        Ok(listed.collect())
     }
 }
 

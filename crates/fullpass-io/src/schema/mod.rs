@@ -14,6 +14,7 @@ mod transformed;
 use std::collections::{BTreeMap, BTreeSet};
 
 use fullpass_core::{Field, Result, Type};
+use serde::{Deserialize, Serialize};
 
 use crate::storage::Location;
 
@@ -35,6 +36,22 @@ pub struct Schema {
     exact: BTreeMap<String, Type>,
     /// The columns of a type that cannot be read, each with a description of that type.
     unsupported: Vec<(String, String)>,
+}
+
+/// All that a [`Schema`] holds, for another process.
+#[derive(Serialize, Deserialize)]
+pub struct PackedSchema(String, BTreeMap<String, Type>, Vec<(String, String)>);
+
+impl PackedSchema {
+    /// The packed form of `schema`.
+    pub fn of(schema: &Schema) -> Self {
+        Self(schema.to_text(), schema.exact.clone(), schema.unsupported.clone())
+    }
+
+    /// The schema again.
+    pub fn unpack(&self) -> Result<Schema> {
+        Ok(Schema { exact: self.1.clone(), unsupported: self.2.clone(), ..Schema::parse(&self.0)? })
+    }
 }
 
 impl Schema {

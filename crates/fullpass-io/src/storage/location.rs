@@ -130,6 +130,15 @@ impl Location {
         }
     }
 
+    /// The same place, from any working folder.
+    #[doc(hidden)]
+    pub fn absolute(&self) -> Result<Self> {
+        match &self.0 {
+            Place::Local(path) => Ok(Self(Place::Local(self.naming(std::path::absolute(path))?))),
+            Place::Remote(..) => Ok(self.clone()),
+        }
+    }
+
     /// An object that is known by `metadata` without asking, and whose other versions are refused.
     pub(crate) fn pinned(self, metadata: Metadata) -> Self {
         match self.0 {

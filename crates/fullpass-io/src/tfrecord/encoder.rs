@@ -46,24 +46,50 @@ impl TfRecordEncoder {
     }
 }
 
+impl TfRecordEncoder {
+    /// The serialized tf.Example of each of so many `rows`, with no framing.
+    pub fn examples(&self, rows: usize, columns: &[&Tensor]) -> Result<Vec<Vec<u8>>> {
+        self.check(columns)?;
+        let mut features = Vec::new();
+        let example = |row| {
+            let mut example = Vec::new();
+            self.put_features(&mut features, columns, row);
+            put_field(&mut example, 1, &features);
+            example
+        };
+        Ok((0..rows).map(example).collect())
+    }
+
+    fn check(&self, columns: &[&Tensor]) -> Result<()> {
+        self.outputs
+            .iter()
+            .zip(columns)
+            .try_for_each(|(output, column)| check_nulls(output, column))
+    }
+
+    /// Makes `features` those of one `row`.
+    #[inline]
+    fn put_features(&self, features: &mut Vec<u8>, columns: &[&Tensor], row: usize) {
+        features.clear();
+        for feature in &self.features {
+            feature.put(features, columns[feature.column], row);
+        }
+    }
+}
+
 impl Encoder for TfRecordEncoder {
     type Block = RecordBlock;
     type Shard = RecordFile;
 
     fn encode(&self, rows: usize, columns: &[&Tensor]) -> Result<RecordBlock> {
-        for (output, column) in self.outputs.iter().zip(columns) {
-            check_nulls(output, column)?;
-        }
+        self.check(columns)?;
         let (mut frames, mut features) = (Vec::new(), Vec::new());
         for row in 0..rows {
             if row == SAMPLED_ROWS {
                 // Growing step by step would copy the records, and touch twice the memory.
                 frames.reserve((frames.len() * (rows / SAMPLED_ROWS) / 8 * 9).min(MOST_RESERVED));
             }
-            features.clear();
-            for feature in &self.features {
-                feature.put(&mut features, columns[feature.column], row);
-            }
+            self.put_features(&mut features, columns, row);
             put_record(&mut frames, |out| put_field(out, 1, &features))
                 .map_err(|error| error.at_row(row))?;
         }

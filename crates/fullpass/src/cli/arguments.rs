@@ -8,6 +8,7 @@ use super::export::Export;
 use super::flags::{JobFlags, OutputFlags, Resources};
 use super::read_flags::ReadFlags;
 use super::refit::{CacheCommand, Diff};
+use super::runner::RunnerFlags;
 
 /// Feature preprocessing that is fitted over a whole dataset, and applied identically in training
 /// and serving.
@@ -71,6 +72,8 @@ pub struct Transform {
     pub output: OutputFlags,
     #[command(flatten)]
     pub resources: Resources,
+    #[command(flatten)]
+    pub runner: RunnerFlags,
     #[command(flatten)]
     pub reading: ReadFlags,
 }

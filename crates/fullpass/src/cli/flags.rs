@@ -13,6 +13,7 @@ use super::Host;
 use super::export::EXPORTS;
 use super::read_flags::ReadFlags;
 use super::refit::RefitFlags;
+use super::runner::RunnerFlags;
 use super::splits::splits;
 use crate::ProgressBar;
 
@@ -35,6 +36,8 @@ pub struct JobFlags {
     #[command(flatten)]
     resources: Resources,
     #[command(flatten)]
+    runner: RunnerFlags,
+    #[command(flatten)]
     reading: ReadFlags,
 }
 
@@ -47,8 +50,10 @@ impl JobFlags {
         Ok(job)
     }
 
-    pub fn engine(&self, monitor: impl Monitor + 'static) -> Result<Engine> {
-        self.refit.apply(self.resources.engine(monitor)?, &(&self.output.output).into())
+    pub fn engine(&self, host: &dyn Host, monitor: impl Monitor + 'static) -> Result<Engine> {
+        let output = (&self.output.output).into();
+        let engine = self.refit.apply(self.resources.engine(monitor)?, &output)?;
+        self.runner.apply(engine, host, output, &self.resources)
     }
 }
 
@@ -99,10 +104,10 @@ impl OutputFlags {
 pub struct Resources {
     /// How many threads to use; it changes no result [default: one for each core]
     #[arg(long, value_name = "N")]
-    threads: Option<NonZeroUsize>,
+    pub threads: Option<NonZeroUsize>,
     /// The memory that data may take, such as 512MB; it changes no result [default: half of all]
     #[arg(long, value_name = "SIZE")]
-    memory_limit: Option<MemoryLimit>,
+    pub memory_limit: Option<MemoryLimit>,
 }
 
 impl Resources {

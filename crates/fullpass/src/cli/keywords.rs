@@ -39,7 +39,7 @@ pub fn parse_run(
             text.trim_start_matches("error: ").split("\n\n").next().unwrap_or(&text)
         )
     })?;
-    Ok((flags.job(host)?, flags.engine(monitor)?))
+    Ok((flags.job(host)?, flags.engine(host, monitor)?))
 }
 
 /// The arguments for one keyword. `--no-materialize` may also be `materialize=False`.

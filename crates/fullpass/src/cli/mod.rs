@@ -6,6 +6,7 @@ mod flags;
 mod keywords;
 mod read_flags;
 mod refit;
+mod runner;
 #[cfg(feature = "http")]
 mod serve;
 mod splits;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use arguments::{Command, Explain, Run, Transform};
 use clap::Parser;
 use fullpass_core::{ErrorKind, Result, catch_panic};
+use fullpass_engine::cluster::Launcher;
 use fullpass_engine::{Dataset, Dialect, Exporter, Monitor, Preprocessing};
 use fullpass_io::Schema;
 pub use keywords::{Keyword, parse_run};
@@ -39,6 +41,9 @@ pub trait Host: Send + Sync {
 
     /// What writes the export of this name.
     fn exporter(&self, format: &str) -> Result<Arc<dyn Exporter>>;
+
+    /// What runs tasks for the runner of this name, given its `arguments`.
+    fn launcher(&self, runner: &str, arguments: &[String]) -> Result<Arc<dyn Launcher>>;
 
     /// Fails if the user has pressed Ctrl-C.
     fn check_interrupt(&self) -> Result<()>;
@@ -93,7 +98,8 @@ fn execute(command: Command, host: &Arc<dyn Host>) -> Result<u8> {
 fn run(arguments: Run, host: &Arc<dyn Host>) -> Result<()> {
     let job = arguments.job.job(&**host)?;
     let function = host.load_module(&arguments.module_file, arguments.custom_config.as_deref())?;
-    let engine = arguments.job.engine(Console(host.clone()))?;
+    let engine =
+        arguments.job.engine(&**host, Console(host.clone()))?.with_code_of(Some(&*function));
     tell(&engine.run(&*function, &job)?.to_string());
     Ok(())
 }
@@ -106,6 +112,8 @@ fn transform(arguments: Transform, host: &Arc<dyn Host>) -> Result<()> {
     let (splits, destination) =
         (splits(&arguments.input, &arguments.reading)?, arguments.output.destination(&**host)?);
     let engine = arguments.resources.engine(Console(host.clone()))?;
+    let (output, engine) = (destination.folder.clone(), engine.with_code_of(function.as_deref()));
+    let engine = arguments.runner.apply(engine, &**host, output, &arguments.resources)?;
     tell(&engine.transform(&fitted, &splits, &destination)?.to_string());
     Ok(())
 }

@@ -12,7 +12,7 @@ use super::statistic::Task;
 use super::{KeyOrder, Statistic};
 use crate::analyzers::operand::{parse_integer, warning};
 use crate::graph::Accumulator;
-use crate::tokens::{Partitioned, SpillFile, TokenMap, for_each_element};
+use crate::tokens::{Partitioned, Parts, SpillFile, TokenMap, for_each_element};
 use crate::{DType, Result, Strings, Tensor, Values, error};
 
 /// The cells of one key. A single cell lives in the hash table itself, with no allocation.
@@ -126,6 +126,10 @@ impl<S: Statistic, R: Cells<S::Cell>> Accumulator for Keyed<S, R> {
 
     fn spill(&mut self, file: &Arc<SpillFile>) -> Result<()> {
         self.keys.spill(file)
+    }
+
+    fn parts(&mut self) -> Option<&mut dyn Parts> {
+        Some(&mut self.keys)
     }
 
     fn warning(&self) -> Option<String> {

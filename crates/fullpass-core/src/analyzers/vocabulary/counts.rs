@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::ranking::Ranking;
 use crate::analyzers::operand::{check_paired, warning};
 use crate::graph::Accumulator;
-use crate::tokens::{Partitioned, SpillFile, for_each_element, probe_each_entry, uses_of_entries};
+use crate::tokens::{
+    Partitioned, Parts, SpillFile, for_each_element, probe_each_entry, uses_of_entries,
+};
 use crate::{Result, Tensor, Values, error};
 
 fn add<T: AddAssign>(total: &mut T, later: T) {
@@ -72,6 +74,14 @@ impl Accumulator for Counts {
         self.counts.spill(file)
     }
 
+    fn parts(&mut self) -> Option<&mut dyn Parts> {
+        Some(&mut self.counts)
+    }
+
+    fn prune(&mut self) -> Result<()> {
+        self.ranking.prune(&mut self.counts, &add, |_, &count| Ok(count as f64))
+    }
+
     fn warning(&self) -> Option<String> {
         warning(u64::from(!self.counts.is_empty()), 0)
     }
@@ -120,6 +130,14 @@ impl Accumulator for Weights {
 
     fn spill(&mut self, file: &Arc<SpillFile>) -> Result<()> {
         self.weights.spill(file)
+    }
+
+    fn parts(&mut self) -> Option<&mut dyn Parts> {
+        Some(&mut self.weights)
+    }
+
+    fn prune(&mut self) -> Result<()> {
+        self.ranking.prune(&mut self.weights, &add, |_, &weight| Ok(weight))
     }
 
     fn warning(&self) -> Option<String> {

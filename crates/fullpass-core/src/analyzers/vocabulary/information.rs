@@ -13,7 +13,7 @@ use crate::ops::lists::{check_aligned, common_dims};
 use crate::ops::lookup::check_tokens;
 use crate::ops::math::{cast, per_row};
 use crate::ops::shape::{expand_dims, flatten, squeeze};
-use crate::tokens::{Partitioned, SpillFile, for_each_element};
+use crate::tokens::{Partitioned, Parts, SpillFile, for_each_element};
 use crate::{DType, Dim, Expr, Result, Tensor, Type, bail, error};
 
 /// Scores every token of `x` by its mutual information with `labels`, and keeps what `pruning`
@@ -108,6 +108,25 @@ struct Cooccurrences {
     sightings: usize,
 }
 
+/// What scores a token, given the labels of all the `examples`.
+fn scoring(
+    examples: &LabelWeights,
+    options: InformationOptions,
+) -> Result<impl Fn(&[u8], &LabelWeights) -> Result<f64> + Sync> {
+    let scorer = Scorer::new(examples, options)?;
+    Ok(move |token: &[u8], weights: &LabelWeights| {
+        if weights.total > examples.total {
+            bail!(
+                Data,
+                "the token {} occurs more often than there are rows, so it cannot be scored \
+                     against labels; deduplicate each row's tokens first",
+                crate::quoted(token)
+            );
+        }
+        Ok(scorer.score(weights))
+    })
+}
+
 impl Accumulator for Cooccurrences {
     fn update(&mut self, inputs: &[&Tensor]) -> Result<()> {
         let (x, labels, weights) = (inputs[0], inputs[1], inputs.get(2));
@@ -154,18 +173,7 @@ impl Accumulator for Cooccurrences {
     }
 
     fn finish(self) -> Result<Vec<Tensor>> {
-        let scorer = Scorer::new(&self.examples, self.options)?;
-        let score = |token: &[u8], weights: &LabelWeights| {
-            if weights.total > self.examples.total {
-                bail!(
-                    Data,
-                    "the token {} occurs more often than there are rows, so it cannot be scored \
-                     against labels; deduplicate each row's tokens first",
-                    crate::quoted(token)
-                );
-            }
-            Ok(scorer.score(weights))
-        };
+        let score = scoring(&self.examples, self.options)?;
         let (tokens, scores) = self.ranking.rank(self.tokens, &LabelWeights::merge, score)?;
         let length = scores.len();
         Ok(vec![tokens, Tensor::constant(scores, &[length])])
@@ -179,6 +187,15 @@ impl Accumulator for Cooccurrences {
 
     fn spill(&mut self, file: &Arc<SpillFile>) -> Result<()> {
         self.tokens.spill(file)
+    }
+
+    fn parts(&mut self) -> Option<&mut dyn Parts> {
+        Some(&mut self.tokens)
+    }
+
+    fn prune(&mut self) -> Result<()> {
+        let score = scoring(&self.examples, self.options)?;
+        self.ranking.prune(&mut self.tokens, &LabelWeights::merge, score)
     }
 
     fn warning(&self) -> Option<String> {

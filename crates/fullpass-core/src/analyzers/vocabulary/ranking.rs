@@ -100,6 +100,16 @@ impl Ranking {
         Ok((Tensor::constant(tokens, &[scores.len()]), scores))
     }
 
+    /// Drops from `state` what [`rank`](Self::rank) would not keep even of its own table.
+    pub fn prune<V: Serialize + DeserializeOwned + Send + Sync>(
+        &self,
+        state: &mut Partitioned<V>,
+        combine: Combine<'_, V>,
+        score: impl Fn(&[u8], &V) -> Result<f64> + Sync,
+    ) -> Result<()> {
+        state.prune(combine, |table| Ok(self.shortlist(table, &score)?.tokens))
+    }
+
     fn shortlist<V>(
         &self,
         table: &TokenMap<V>,

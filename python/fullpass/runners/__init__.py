@@ -1,0 +1,1 @@
+"""Running on other machines: `fullpass.runners.beam` and `fullpass.runners.spark`."""
