@@ -1,8 +1,9 @@
-# Every target sets up what it needs, given Rust, Python 3.10 or later, make and micromamba.
+# Every target sets up what it needs, given Rust, Python 3.10 or later, Java, make and micromamba.
 
 PYTHON ?= python3
 DEV := .venvs/dev
 REFERENCE := .venvs/reference
+RUNNERS := .venvs/runners
 PEERS := .venvs/peers
 RELEASE := .venvs/release
 PYTORCH ?= .venvs/pytorch
@@ -19,10 +20,10 @@ export PYTHONPYCACHEPREFIX := $(abspath build/pycache)
 export NO_GCE_CHECK := true
 export CUDA_VISIBLE_DEVICES := -1
 
-.PHONY: test quick lint format develop test-rust test-python test-pytorch test-reference release demo bench bench-limits
+.PHONY: test quick lint format develop test-rust test-python test-pytorch test-reference test-runners release demo bench bench-limits
 
 ## Everything: lints, both languages' tests, and the comparison with the real tf.Transform.
-test: lint test-rust test-python test-pytorch test-reference
+test: lint test-rust test-python test-pytorch test-reference test-runners
 
 ## The tests worth running on every change.
 quick: test-rust develop
@@ -58,6 +59,10 @@ test-pytorch: develop $(PYTORCH)/bin/pytest
 
 test-reference: develop $(REFERENCE)/installed
 	FULLPASS=$(abspath $(DEV))/bin/fullpass PYTHONPATH=python $(REFERENCE)/bin/pytest -q tests/reference
+
+## Beam with worker processes, and Spark with executors, which need Java 17 or later.
+test-runners: develop $(RUNNERS)/installed $(MINIO)
+	MINIO=$(abspath $(MINIO)) PYTHONPATH=$(abspath python) $(RUNNERS)/bin/pytest -q tests/runners
 
 ## An optimised wheel, installed in an environment of its own.
 release: $(RELEASE)/installed
