@@ -2,6 +2,7 @@
 
 import datetime
 
+import pyarrow as pa
 import pytest
 from cluster_jobs import ANALYZERS, GROUPS, OWN_CODE, sales, write_module
 from pyspark.ml import Pipeline, PipelineModel
@@ -23,7 +24,9 @@ def assert_close(frame, expected):
     got = frame.toArrow()
     assert got.column_names == expected.column_names
     for name in got.column_names:
-        assert got[name].to_pylist() == pytest.approx(expected[name].to_pylist(), rel=1e-6)
+        values = expected[name].to_pylist()
+        is_float = pa.types.is_floating(expected[name].type)
+        assert got[name].to_pylist() == (pytest.approx(values, rel=1e-6) if is_float else values)
 
 
 @pytest.mark.parametrize("source", [ANALYZERS, GROUPS, OWN_CODE], ids=["all", "groups", "own"])

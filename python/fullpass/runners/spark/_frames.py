@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import contextlib
 import functools
+import inspect
 import tempfile
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -112,13 +113,13 @@ def _map_to_outputs(
     kept: Sequence[Any],
 ) -> Any:
     """Maps each batch to columns, and gives those the nearest types that Spark has."""
-    from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+    from pyspark.sql.pandas.types import from_arrow_schema
     from pyspark.sql.types import StructType
 
     outputs = pyarrow.schema(fitted._native.arrow_schema())
     outputs = pyarrow.schema((field.name, _spark_type(field.type)) for field in outputs)
     schema = StructType([*kept, *from_arrow_schema(outputs).fields])
-    arrow_schema = to_arrow_schema(schema)
+    arrow_schema = _arrow_schema(schema)
 
     def each(batches: Iterable[Any]) -> Iterator[Any]:
         for columns in (columns for batch in batches for columns in compute(batch)):
@@ -157,9 +158,15 @@ def _stage(frame: Any, folder: str) -> _native.Data:
 
 
 def _no_rows(frame: Any) -> Any:
+    return pyarrow.RecordBatch.from_pylist([], schema=_arrow_schema(frame.schema))
+
+
+def _arrow_schema(schema: Any) -> Any:
     from pyspark.sql.pandas.types import to_arrow_schema
 
-    return pyarrow.RecordBatch.from_pylist([], schema=to_arrow_schema(frame.schema))
+    # Earlier versions of Spark assume UTC.
+    takes_zone = "timezone" in inspect.signature(to_arrow_schema).parameters
+    return to_arrow_schema(schema, **({"timezone": "UTC"} if takes_zone else {}))
 
 
 def _with_only(frame: Any, inputs: Iterable[str]) -> Any:
