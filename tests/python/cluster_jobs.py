@@ -50,12 +50,14 @@ def preprocessing_fn(inputs):
 OWN_CODE = {
     "module.py": """
 import json
+import os
 from pathlib import Path
 
 import fullpass as fp
 from helpers.totals import Totals
 
 RATE = json.loads((Path(__file__).parent / "rates.json").read_text())["usual"]
+HOME = os.environ.get("HOME")
 
 def shout(shop):
     import loud
@@ -86,7 +88,7 @@ class Totals:
 """,
     "loud.py": "import numpy as np\n\ndef loudly(x):\n    return np.char.upper(np.array(x, str))\n",
     "rates.json": '{"usual": 1.25}',
-    "passwords.txt": "never sent",
+    ".env": "never sent",
 }
 
 

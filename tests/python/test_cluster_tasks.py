@@ -180,7 +180,18 @@ def test_only_the_files_that_the_module_needs_are_sent(tmp_path, job, scheduler)
 
     scheduler.before = remove_module
     assert contents(fp.run(output=tmp_path / "there", **job, **RUNNER).output) == expected
-    assert sent == OWN_CODE.keys() - {"passwords.txt"}
+    assert sent == OWN_CODE.keys() - {".env"}
+
+
+def test_a_module_within_packages_keeps_its_relative_imports(tmp_path, job):
+    files = {"shop/__init__.py": "", "shop/fit/__init__.py": ""}
+    files["shop/loud.py"] = OWN_CODE["loud.py"]
+    files["shop/fit/module.py"] = (
+        "import fullpass as fp\nfrom ..loud import loudly\ndef preprocessing_fn(inputs):\n"
+        "    return {'shop': fp.apply_python(loudly, inputs['shop'], dtype='string')}"
+    )
+    write_module(tmp_path, files)
+    assert_as_local(RUNNER, tmp_path, **job | {"module_file": tmp_path / "shop/fit/module.py"})
 
 
 def test_an_error_keeps_its_file_record_and_column(tmp_path, job):

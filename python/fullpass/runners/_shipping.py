@@ -5,8 +5,10 @@ from __future__ import annotations
 import atexit
 import functools
 import importlib
+import itertools
 import os
 import pickle
+import re
 import shutil
 import sys
 import tempfile
@@ -105,7 +107,10 @@ def _files_of(tracer: ModuleTracer) -> _ModuleFiles:
     """The user's modules that are loaded, and the files beside them that any of those mention."""
     files = (vars(module).get("__file__") for module in tracer.importer.modules.values())
     loaded = {Path(file) for file in files if file and not is_installed(file)}
-    wanted, contents = {Path(tracer.path), *loaded}, dict[Path, bytes]()
+    # The packages that hold a module file are never run, but they give it its name.
+    packages = (folder / "__init__.py" for folder in Path(tracer.path).parents)
+    wanted = {Path(tracer.path), *loaded, *itertools.takewhile(Path.is_file, packages)}
+    contents = dict[Path, bytes]()
     while wanted:
         path = wanted.pop()
         contents[path] = path.read_bytes()
@@ -123,8 +128,9 @@ def _mentioned(folder: Path, source: bytes) -> Iterator[Path]:
     behind whatever else lies there.
     """
     for path in folder.iterdir():
-        name = path.stem if path.suffix == ".py" else path.name
-        if name != "__init__" and os.fsencode(name) not in source:
+        name = os.fsencode(path.stem if path.suffix == ".py" else path.name)
+        is_named = name in source and re.search(rb"(?<!\w)%s(?!\w)" % re.escape(name), source)
+        if not (is_named or name == b"__init__") or not os.access(path, os.R_OK):
             continue
         if path.is_dir() and not path.is_symlink():
             yield from _mentioned(path, source)
