@@ -9,6 +9,7 @@ import apache_beam as beam
 import pyarrow as pa
 import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.testing.util import assert_that, equal_to
 from cluster_jobs import ANALYZERS, GROUPS, OWN_CODE, contents, sales, write_module, write_sales
 from records import read_records
 
@@ -100,6 +101,20 @@ def test_a_saved_transform_that_calls_python(tmp_path):
         got, _ = (dataset, transform_fn) | fp_beam.TransformDataset(exclude_outputs=["share"])
         got = collect(got, tmp_path)
     assert sorted(got(), key=str) == sorted(fitted.without("amount").transform(shops), key=str)
+
+
+def test_a_folder_that_is_saved_over_is_read_anew(tmp_path):
+    def centre(inputs):
+        return {"x": inputs["x"] - fp.mean(inputs["x"])}
+
+    for mean in (1.0, 5.0):
+        fp.analyze(centre, [{"x": mean}]).save(tmp_path / "graph")
+        # In this process, which outlives the pipeline.
+        with beam.Pipeline("FnApiRunner", argv=[]) as pipeline:
+            transform_fn = pipeline | fp_beam.ReadTransformFn(tmp_path / "graph")
+            dataset = (pipeline | beam.Create([{"x": 0.0}]), {"x": "float64?"})
+            got, _ = (dataset, transform_fn) | fp_beam.TransformDataset()
+            assert_that(got, equal_to([{"x": -mean}]))
 
 
 def test_a_cache_spares_the_files_that_it_has_seen(tmp_path):

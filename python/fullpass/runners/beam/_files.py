@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import tempfile
+import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from fullpass._dataset import read
 from fullpass._fitted import load as load_saved
 from fullpass._sources import PathLike, Source
 from fullpass._tracer import PreprocessingFn, Tracer
-from fullpass.runners._shipping import pack
+from fullpass.runners._shipping import pack, require_version
 from fullpass.runners._staging import absolute
 from fullpass.runners.beam._rounds import count
 from fullpass.runners.beam._values import (
@@ -46,7 +47,7 @@ class ReadRecordBatches(beam.PTransform):  # type: ignore[misc]
 
     def expand(self, begin: Any) -> Any:
         files = begin | beam.Create(self._recipes)
-        batches = files | "Read" >> beam.FlatMap(_read, self._types)
+        batches = files | "Read" >> beam.FlatMap(_read, self._types, _native.VERSION)
         batches.fullpass_recipes = self._recipes
         return batches
 
@@ -76,7 +77,9 @@ class ReadTransformFn(beam.PTransform):  # type: ignore[misc]
         fitted = load_saved(path, module_file=module_file, custom_config=custom_config)
         tracer = None if module_file is None else fitted._native.pack()[2]
         code = pack(tracer, "beam") if isinstance(tracer, Tracer) else None
-        self._reference = Reference(absolute(path), _native.VERSION, code=code)
+        self._reference = Reference(
+            absolute(path), _native.VERSION, code=code, reading=uuid.uuid4().hex
+        )
 
     def expand(self, begin: Any) -> Any:
         return begin | beam.Create([self._reference])
@@ -98,7 +101,8 @@ class WriteMetadata(OnTuples):
         return text | beam.Map(_write, self._file)
 
 
-def _read(recipe: str, types: list[tuple[str, str]]) -> Iterator[Any]:
+def _read(recipe: str, types: list[tuple[str, str]], version: str) -> Iterator[Any]:
+    require_version(version)
     for batch in batches_of(_native.stream_recipe(as_they_are(types), recipe, (1, None))):
         count("rows_read", batch.num_rows)
         yield batch

@@ -29,6 +29,7 @@ class Reference:
         is_for_training: Whether target encodings are out of fold.
         excluded: The outputs that are left out.
         version: The driver's.
+        reading: Tells one reading of a folder from the next, since it may be saved over.
     """
 
     folder: str
@@ -37,6 +38,7 @@ class Reference:
     code: bytes | None = None
     is_for_training: bool = False
     excluded: tuple[str, ...] = ()
+    reading: str = ""
 
 
 @functools.lru_cache(maxsize=4)
