@@ -65,14 +65,16 @@ fn feature((field, profile, unknown): (&Field, &Profile, Option<f64>)) -> Featur
 
 fn common(levels: &[Lengths]) -> CommonStatistics {
     let (rows, outer) = (&levels[0], valency(&levels[0]));
+    // TensorFlow Data Validation totals the innermost values, though its extremes are of the outer.
+    let values = levels[levels.len() - 1].total;
     let nested = levels.iter().filter(|_| levels.len() > 1);
     CommonStatistics {
         num_non_missing: outer.num_non_missing,
         num_missing: outer.num_missing,
         min_num_values: outer.min_num_values,
         max_num_values: outer.max_num_values,
-        tot_num_values: outer.tot_num_values,
-        avg_num_values: average(rows.total, rows.present),
+        tot_num_values: values,
+        avg_num_values: average(values, rows.present),
         num_values_histogram: (rows.present > 0)
             .then(|| histograms::equal_counts(&rows.distribution)),
         presence_and_valency_stats: nested.map(valency).collect(),
