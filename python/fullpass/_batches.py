@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from fullpass import _native
+from fullpass import _native, _pyarrow
 from fullpass._errors import UsageError
 
 #: What the rows are bound for, which decides the nulls that they may hold.
@@ -55,9 +55,7 @@ class Batches:
 
     def record_batches(self) -> Iterator[Any]:
         """One pass as `pyarrow.RecordBatch`es, which keep their nulls and their label."""
-        import pyarrow
-
-        return map(pyarrow.record_batch, self._begin("arrow"))
+        return map(_pyarrow.record_batch, self._begin("arrow"))
 
     def to_torch(self) -> Any:
         """A PyTorch `IterableDataset` of tensors, for a `DataLoader` with `batch_size=None`.
@@ -77,9 +75,7 @@ class Batches:
     @property
     def arrow_schema(self) -> Any:
         """The `pyarrow.Schema` of `record_batches`."""
-        import pyarrow
-
-        return pyarrow.schema(self._program.arrow_schema())
+        return _pyarrow.schema(self._program.arrow_schema())
 
     @property
     def num_rows(self) -> int:

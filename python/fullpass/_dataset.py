@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from fullpass import _frames, _native, _sources
+from fullpass import _frames, _native, _pyarrow, _sources
 from fullpass._batches import Batches
 from fullpass._errors import UsageError
 from fullpass._sources import PathLike, Resources, SchemaLike, Source
@@ -107,15 +107,11 @@ class Dataset:
     @property
     def arrow_schema(self) -> Any:
         """The columns and their types, as a `pyarrow.Schema`."""
-        import pyarrow
-
-        return pyarrow.schema(self._program().arrow_schema())
+        return _pyarrow.schema(self._program().arrow_schema())
 
     def to_arrow(self) -> Any:
         """All the rows, as a `pyarrow.Table`."""
-        import pyarrow
-
-        return pyarrow.table(self._collect())
+        return _pyarrow.table(self._collect())
 
     def to_polars(self) -> Any:
         """All the rows, as a `polars.DataFrame`."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from fullpass import _inverse, _native, _sources, _whole
+from fullpass import _inverse, _native, _pyarrow, _sources, _whole
 from fullpass._dataset import Dataset, open_source
 from fullpass._errors import UsageError, warn
 from fullpass._explanation import Explanation
@@ -34,9 +34,7 @@ class FittedTransform:
         per-dataset values apply to all of `data` together.
         """
         if self._whole is None and _sources.is_instance(data, "pyarrow", "RecordBatch"):
-            import pyarrow
-
-            return pyarrow.record_batch(self._native.transform_batch(data))
+            return _pyarrow.record_batch(self._native.transform_batch(_pyarrow.exportable(data)))
         allowed = _sources.resources(threads, memory_limit)
         if _sources.is_spark_frame(data):
             from fullpass.runners.spark._frames import transform_frame

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from fullpass import _native
+from fullpass import _native, _pyarrow
 from fullpass._errors import DataError, SchemaError
 
 
@@ -59,7 +59,7 @@ def to_pandas(table: Any, index: Sequence[Any] | None = None) -> Any:
     import pandas
     import pyarrow
 
-    table = pyarrow.table(table)
+    table = _pyarrow.table(table)
     frame = table.to_pandas()
     for name, values in zip(table.column_names, table.columns, strict=True):
         elements = values

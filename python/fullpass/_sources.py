@@ -7,7 +7,7 @@ import sys
 from collections.abc import Collection, Mapping
 from typing import Any, TypeAlias
 
-from fullpass import _arrays, _frames, _native
+from fullpass import _arrays, _frames, _native, _pyarrow
 from fullpass._errors import UsageError
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -63,11 +63,13 @@ def to_data(
 def to_arrow(table: Source, needed: Collection[str] = ()) -> object:
     """A table as something with Arrow's PyCapsule interface, with at least the needed columns."""
     if is_instance(table, "pandas", "DataFrame"):
-        return _frames.from_pandas(table, needed)
+        return _pyarrow.exportable(_frames.from_pandas(table, needed))
     if is_instance(table, "polars", "DataFrame", "LazyFrame"):
         return _frames.from_polars(table, needed)
     if isinstance(table, Mapping):
         return _arrays.from_arrays(table, needed)
+    if is_instance(table, "pyarrow", "Table", "RecordBatch", "RecordBatchReader"):
+        return _pyarrow.exportable(table)
     is_arrow = hasattr(table, "__arrow_c_stream__") or hasattr(table, "__arrow_c_array__")
     if not is_arrow or _is_one_column(table):
         raise UsageError(
@@ -106,9 +108,9 @@ def like(table: Any, original: Source) -> Any:
         frame = sys.modules["polars"].DataFrame(table)
         return frame.lazy() if is_instance(original, "polars", "LazyFrame") else frame
     if is_instance(original, "pyarrow", "Table"):
-        return sys.modules["pyarrow"].table(table)
+        return _pyarrow.table(table)
     if is_instance(original, "pyarrow", "RecordBatchReader"):
-        return sys.modules["pyarrow"].table(table).to_reader()
+        return _pyarrow.table(table).to_reader()
     if isinstance(original, Mapping):
         return _native.arrays_of_table(table, False)
     return table

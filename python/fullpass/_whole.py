@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from fullpass import _frames, _native, _sources
+from fullpass import _frames, _native, _pyarrow, _sources
 from fullpass._sources import Resources, Source
 
 
@@ -31,16 +31,17 @@ def _with_index(
     import numpy
     import pyarrow
 
+    table = _pyarrow.table(table)
     names = [*table.column_names, *dict(fitted.outputs())]
     unused = "#" * (1 + max(map(len, names)))
     columns = [*table.columns, numpy.arange(len(index), dtype=numpy.int64)]
-    numbered = _native.Data.table(pyarrow.table(columns, names=[*table.column_names, unused]))
-    result = pyarrow.table(whole.with_numbers(unused).transform_data(numbered, allowed))
-    return _frames.to_pandas(result.drop_columns(unused), index.take(result[unused].to_numpy()))
+    numbered = _sources.to_data(pyarrow.table(columns, names=[*table.column_names, unused]))
+    result = _pyarrow.table(whole.with_numbers(unused).transform_data(numbered, allowed))
+    return _frames.to_pandas(result.drop([unused]), index.take(result[unused].to_numpy()))
 
 
 def _one_batch(result: Any) -> Any:
     import pyarrow
 
-    table = pyarrow.table(result)
+    table = _pyarrow.table(result)
     return pyarrow.record_batch([c.combine_chunks() for c in table.columns], schema=table.schema)

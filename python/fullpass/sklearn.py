@@ -13,7 +13,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from fullpass import _native, _sources
+from fullpass import _native, _pyarrow, _sources
 from fullpass._arrays import Feature
 from fullpass._dataset import Dataset
 from fullpass._errors import UsageError
@@ -169,7 +169,7 @@ def _with_column(table: Source, name: str, y: Any) -> Source:
         return table.with_columns(sys.modules["polars"].Series(name, labels))
     import pyarrow
 
-    table = pyarrow.table(table)
+    table = _pyarrow.table(table)
     others = table.select([at for at, other in enumerate(table.column_names) if other != name])
     return others.append_column(name, pyarrow.array(labels, from_pandas=True))
 
