@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use fullpass::ProgressBar;
-use fullpass::cli::Host;
+use fullpass::cli::{Host, Verify};
 use fullpass_core::{ErrorKind, Result, catch_panic, error};
 use fullpass_engine::cluster::Launcher;
 use fullpass_engine::{Engine, Exporter, MemoryLimit, Monitor, Preprocessing};
@@ -58,6 +58,15 @@ impl Host for Interpreter {
 
     fn launcher(&self, runner: &str, arguments: &[String]) -> Result<Arc<dyn Launcher>> {
         crate::cluster::launcher(runner, arguments)
+    }
+
+    fn verify(&self, comparison: &Verify) -> Result<(String, bool)> {
+        let Verify { reference, transform_graph, input, rows, tolerance } = comparison;
+        in_python(ErrorKind::Graph, |py| {
+            let arguments =
+                (reference.as_os_str(), transform_graph.as_os_str(), input, rows, tolerance);
+            py.import("fullpass._verify")?.call_method1("verify", arguments)?.extract()
+        })
     }
 
     fn check_interrupt(&self) -> Result<()> {

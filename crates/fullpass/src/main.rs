@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use fullpass::cli::Host;
+use fullpass::cli::{Host, Verify};
 use fullpass::{Preprocessing, Result};
 use fullpass_core::bail;
 use fullpass_engine::Exporter;
@@ -29,6 +29,10 @@ impl Host for WithoutPython {
 
     fn launcher(&self, runner: &str, _: &[String]) -> Result<Arc<dyn Launcher>> {
         bail!(Usage, "{runner} needs Python; use the command that the Python package installs")
+    }
+
+    fn verify(&self, _: &Verify) -> Result<(String, bool)> {
+        bail!(Usage, "verifying needs Python; use the command that the Python package installs")
     }
 
     fn check_interrupt(&self) -> Result<()> {

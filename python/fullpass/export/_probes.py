@@ -74,7 +74,7 @@ class Probes:
             node, given = output.node, found[output.name]
             for row, answers, value in zip(self.rows, self.expected, given, strict=True):
                 expected = adapt(node, answers[output.name])
-                if not _agree(value, expected, _TOLERANCE.get(node.type.dtype, 0)):
+                if not agree(value, expected, _TOLERANCE.get(node.type.dtype, 0)):
                     shown = {name: row[name] for name in node._expr.columns}
                     raise ExportError(
                         f"the export was not written: for {shown}, its output '{output.name}' "
@@ -92,10 +92,11 @@ def _value(ty: Type, pool: list[Any], random: Random) -> Any:
     return None if ty.nullable and random.random() < _SHARE_MISSING else nested(ty.dims)
 
 
-def _agree(found: Any, expected: Any, tolerance: float) -> bool:
+def agree(found: Any, expected: Any, tolerance: float) -> bool:
+    """Whether two plain values are equal, with floats within `tolerance` and text as bytes."""
     if isinstance(found, list) and isinstance(expected, list):
         pairs = zip(found, expected, strict=False)
-        return len(found) == len(expected) and all(_agree(*pair, tolerance) for pair in pairs)
+        return len(found) == len(expected) and all(agree(*pair, tolerance) for pair in pairs)
     if isinstance(found, float) and isinstance(expected, float):
         both_nan = math.isnan(found) and math.isnan(expected)
         return both_nan or math.isclose(found, expected, rel_tol=tolerance, abs_tol=tolerance)

@@ -9,6 +9,7 @@ use super::flags::{JobFlags, OutputFlags, Resources};
 use super::read_flags::ReadFlags;
 use super::refit::{CacheCommand, Diff};
 use super::runner::RunnerFlags;
+use super::verify::Verify;
 
 /// Feature preprocessing that is fitted over a whole dataset, and applied identically in training
 /// and serving.
@@ -25,6 +26,8 @@ pub enum Command {
     Export(Export),
     /// Compare two fits; the exit status is 0 if they are the same, 1 if not, and 2 for an error
     Diff(Diff),
+    /// Compare a fit with tf.Transform's on sample rows; the exit status is as for diff
+    Verify(Verify),
     /// Answer HTTP requests with a fitted transform
     #[cfg(feature = "http")]
     Serve(super::serve::Serve),

@@ -10,6 +10,7 @@ mod runner;
 #[cfg(feature = "http")]
 mod serve;
 mod splits;
+mod verify;
 
 use std::ffi::OsString;
 use std::io::Write;
@@ -24,6 +25,7 @@ use fullpass_engine::{Dataset, Dialect, Exporter, Monitor, Preprocessing};
 use fullpass_io::Schema;
 pub use keywords::{Keyword, parse_run};
 use splits::splits;
+pub use verify::Verify;
 
 use crate::load;
 
@@ -45,6 +47,9 @@ pub trait Host: Send + Sync {
     /// What runs tasks for the runner of this name, given its `arguments`.
     fn launcher(&self, runner: &str, arguments: &[String]) -> Result<Arc<dyn Launcher>>;
 
+    /// Applies both transforms, and gives a report and whether they agree.
+    fn verify(&self, comparison: &Verify) -> Result<(String, bool)>;
+
     /// Fails if the user has pressed Ctrl-C.
     fn check_interrupt(&self) -> Result<()>;
 }
@@ -58,7 +63,8 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>, host: Arc<dyn Host>) 
             return usage.exit_code() as u8;
         }
     };
-    let failed = if matches!(command, Command::Diff(_)) { refit::Diff::FAILED } else { 1 };
+    let compares = matches!(command, Command::Diff(_) | Command::Verify(_));
+    let failed = if compares { refit::Diff::FAILED } else { 1 };
     match catch_panic(|| execute(command, &host)) {
         Ok(status) => status,
         Err(error) if error.kind() == ErrorKind::Interrupted => {
@@ -80,6 +86,7 @@ fn execute(command: Command, host: &Arc<dyn Host>) -> Result<u8> {
         Command::Explain(arguments) => explain(arguments, host),
         Command::Export(arguments) => arguments.execute(&**host),
         Command::Diff(arguments) => return arguments.execute(),
+        Command::Verify(arguments) => return arguments.execute(&**host),
         #[cfg(feature = "http")]
         Command::Serve(arguments) => arguments.execute(&**host),
         Command::Cache(command) => command.execute(),
