@@ -7,6 +7,7 @@ RUNNERS := .venvs/runners
 PEERS := .venvs/peers
 RELEASE := .venvs/release
 PYTORCH ?= .venvs/pytorch
+TFX ?= .venvs/tfx
 MINIO ?= build/minio/bin/minio
 BENCH_DATA ?= build/bench
 BENCH_ARGS ?=
@@ -20,9 +21,9 @@ export PYTHONPYCACHEPREFIX := $(abspath build/pycache)
 export NO_GCE_CHECK := true
 export CUDA_VISIBLE_DEVICES := -1
 
-.PHONY: test quick lint format develop test-rust test-python test-pytorch test-reference test-runners release demo bench bench-limits
+.PHONY: test quick lint format develop test-rust test-python test-pytorch test-reference test-runners test-tfx release demo bench bench-limits
 
-## Everything: lints, both languages' tests, and the comparison with the real tf.Transform.
+## Everything but `test-tfx`: lints, both languages' tests, and the comparison with the real tf.Transform.
 test: lint test-rust test-python test-pytorch test-reference test-runners
 
 ## The tests worth running on every change.
@@ -64,6 +65,10 @@ test-reference: develop $(REFERENCE)/installed
 test-runners: develop $(RUNNERS)/installed $(MINIO)
 	MINIO=$(abspath $(MINIO)) PYTHONPATH=$(abspath python) $(RUNNERS)/bin/pytest -q tests/runners
 
+## Real TFX pipelines, with the stock Transform beside this one.
+test-tfx: develop $(TFX)/installed
+	PYTHONPATH=$(abspath python) $(TFX)/bin/pytest -q tests/tfx
+
 ## An optimised wheel, installed in an environment of its own.
 release: $(RELEASE)/installed
 	rm -rf dist
@@ -100,6 +105,13 @@ build/minio/bin/minio:
 .venvs/pytorch/bin/pytest:
 	micromamba create --yes --quiet --prefix $(abspath .venvs/pytorch) --channel conda-forge \
 	    python=3.11 'pytorch=2.13.0=cpu_generic*' numpy pip pytest
+
+## TFX 1.16 needs Python 3.10, and has more packages than pip installs quickly.
+.venvs/tfx/installed: requirements/tfx.txt
+	rm -rf $(@D)
+	micromamba create --yes --quiet --prefix $(abspath $(@D)) --channel conda-forge python=3.10 pip uv
+	$(@D)/bin/uv pip install --quiet --python $(@D)/bin/python --no-deps --requirement $<
+	touch $@
 
 .venvs/%/installed: requirements/%.txt
 	$(PYTHON) -m venv --clear $(@D)

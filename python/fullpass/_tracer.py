@@ -91,7 +91,7 @@ class Tracer:
         return Column(expr)
 
     def _call(self, inputs: Inputs) -> object:
-        if _has_parameter(self._function, "custom_config"):
+        if has_parameter(self._function, "custom_config"):
             return self._function(inputs, custom_config=self._custom_config)
         return self._function(inputs)
 
@@ -100,7 +100,8 @@ class Tracer:
         return f"{code.co_name} ({code.co_filename}:{code.co_firstlineno})" if code else "it"
 
 
-def _has_parameter(function: PreprocessingFn, name: str) -> bool:
+def has_parameter(function: PreprocessingFn, name: str) -> bool:
+    """Whether `function` takes an argument of this name."""
     import inspect
 
     try:

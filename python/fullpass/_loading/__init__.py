@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from typing import Any
 
 from fullpass import _native
 from fullpass._errors import FileError, TraceError, UsageError
@@ -11,18 +12,24 @@ from fullpass._loading.importer import Importer
 from fullpass._loading.reach import Reach
 from fullpass._tracer import Feature, PreprocessingFn, Tracer
 
-_ENTRY_POINT = "preprocessing_fn"
 
-
-def tracer_for(source: PreprocessingFn | str | os.PathLike[str], custom_config: object) -> Tracer:
+def tracer_for(
+    source: Tracer | PreprocessingFn | str | os.PathLike[str], custom_config: object
+) -> Tracer:
     """The tracer for a function, or for the path of a module file."""
+    if isinstance(source, Tracer):
+        return source
     if isinstance(source, str | os.PathLike):
         return tracer_for_module(source, custom_config)
     return tracer_for_function(source, custom_config)
 
 
-def tracer_for_module(path: str | os.PathLike[str], custom_config: object = None) -> Tracer:
-    """Runs a module file, with compat in TensorFlow's place, and takes its `preprocessing_fn`."""
+def tracer_for_module(
+    path: str | os.PathLike[str],
+    custom_config: object = None,
+    entry_point: str = "preprocessing_fn",
+) -> ModuleTracer:
+    """Runs a module file, with compat in TensorFlow's place, and takes its function."""
     path = os.fspath(path)
     importer = Importer(os.path.abspath(path))
     try:
@@ -38,13 +45,13 @@ def tracer_for_module(path: str | os.PathLike[str], custom_config: object = None
         place = f"{cause.filename or path}:{cause.lineno or 1}"
         raise TraceError(f"{place} is not valid Python: {cause.msg}") from cause
 
-    if _ENTRY_POINT not in names:
+    if entry_point not in names:
         functions = [name for name, value in names.items() if hasattr(value, "__code__")]
-        raise UsageError(f"{path}: {_native.no_such('function', _ENTRY_POINT, functions)}")
-    function = names[_ENTRY_POINT]
+        raise UsageError(f"{path}: {_native.no_such('function', entry_point, functions)}")
+    function = names[entry_point]
     if not callable(function):
-        raise UsageError(f"{path}: {_ENTRY_POINT} must be a function, not {function!r}")
-    return ModuleTracer(os.path.abspath(path), function, importer, custom_config)
+        raise UsageError(f"{path}: {entry_point} must be a function, not {function!r}")
+    return ModuleTracer(os.path.abspath(path), names, entry_point, importer, custom_config)
 
 
 def tracer_for_function(function: PreprocessingFn, custom_config: object = None) -> Tracer:
@@ -62,11 +69,12 @@ def tracer_for_function(function: PreprocessingFn, custom_config: object = None)
 
 
 class ModuleTracer(Tracer):
-    """The tracer of the module file at `path`, whose code `importer` has loaded."""
+    """The tracer of `entry_point` in the module file at `path`, which `importer` has loaded."""
 
     def __init__(
-        self, path: str, function: PreprocessingFn, importer: Importer, config: object
+        self, path: str, names: dict[str, Any], entry_point: str, importer: Importer, config: object
     ) -> None:
+        function = names[entry_point]
         # A module that has never heard of fullpass was written for tf.Transform.
         is_native = importer.imported_fullpass or "fullpass" in Reach(function).imports
         tf_style = (
@@ -74,9 +82,14 @@ class ModuleTracer(Tracer):
         )
         super().__init__(function, tf_style=tf_style, custom_config=config)
         self.path, self.importer = path, importer
+        self._names, self.entry_point = names, entry_point
+
+    def defines(self, name: str) -> bool:
+        """Whether the module file has this name."""
+        return name in self._names
 
     def __reduce__(self) -> tuple[object, ...]:
-        return tracer_for_module, (self.path, self._custom_config)
+        return tracer_for_module, (self.path, self._custom_config, self.entry_point)
 
     def trace(self, features: Iterable[Feature]) -> _native.Pipeline:
         with self.importer.modules.published():

@@ -39,6 +39,7 @@ class _ModuleFiles(NamedTuple):
     #: The folders on `sys.path` that some of them were imported from.
     homes: list[Path]
     custom_config: object
+    entry_point: str
 
 
 def pack(tracer: Tracer, runner: str) -> bytes:
@@ -77,7 +78,7 @@ def unpack(code: bytes) -> Tracer:
         copy_of(path).parent.mkdir(parents=True, exist_ok=True)
         copy_of(path).write_bytes(content)
     sys.path.extend(str(copy_of(home)) for home in packed.homes)
-    return tracer_for_module(copy_of(packed.path), packed.custom_config)
+    return tracer_for_module(copy_of(packed.path), packed.custom_config, packed.entry_point)
 
 
 def pack_transform(fitted: FittedTransform, runner: str) -> bytes:
@@ -118,7 +119,9 @@ def _files_of(tracer: ModuleTracer) -> _ModuleFiles:
             wanted |= set(_mentioned(path.parent, contents[path])) - contents.keys()
     homes = [Path(os.path.abspath(folder)) for folder in sys.path]
     homes = [home for home in homes if any(path.is_relative_to(home) for path in loaded)]
-    return _ModuleFiles(Path(tracer.path), contents, homes, tracer._custom_config)
+    return _ModuleFiles(
+        Path(tracer.path), contents, homes, tracer._custom_config, tracer.entry_point
+    )
 
 
 def _mentioned(folder: Path, source: bytes) -> Iterator[Path]:
