@@ -2,6 +2,9 @@
 //!
 //! Everything here blocks its caller, and every error names its file.
 
+// Without the feature there are no objects, so the code that would use one cannot be reached.
+#![cfg_attr(not(feature = "cloud"), allow(unreachable_code))]
+
 #[cfg_attr(not(feature = "cloud"), path = "no_cloud.rs")]
 mod cloud;
 mod finished;
