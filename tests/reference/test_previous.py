@@ -48,8 +48,8 @@ FIRST_NEW = {"a": 6, "a_upper": 3, "b": 6, "c": 5, "d": 3, "n": 8, "start": 8, "
 
 
 def row(number):
-    text = dict.fromkeys(TEXT, f"{number} x".encode())
-    return text | {"n": number, "Words": [f"w{number}".encode()]}
+    text = dict.fromkeys(TEXT, f"{number} x")
+    return text | {"n": number, "Words": [f"w{number}"]}
 
 
 def write(path, numbers):
