@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use fullpass_core::{Batch, Field, Result, Tensor, Value};
+use fullpass_core::{Batch, Field, Result, Tensor, Value, lock};
 use fullpass_io::{Input, Piece, Pieces};
 
 /// Some rows of at least the columns that a pass asked for.
@@ -179,9 +179,4 @@ impl Kept {
             self.has_gaps = true;
         }
     }
-}
-
-/// A worker that panicked has already failed the job, so what it left does not matter.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,12 +3,11 @@
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use fullpass_core::{FittedTransform, Result};
+use fullpass_core::{FittedTransform, Result, lock};
 use fullpass_io::storage::Location;
 use serde::Serialize;
 
 use crate::output::{Noticed, Written};
-use crate::reading::lock;
 use crate::{CacheUse, Engine, Monitor};
 
 /// What a job did. It displays as a summary of a few lines.

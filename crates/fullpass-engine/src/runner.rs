@@ -2,10 +2,10 @@
 
 use std::sync::Mutex;
 
-use fullpass_core::{Field, FittedTransform, Node, Program, Result, Tensor, Workspace};
+use fullpass_core::{Field, FittedTransform, Node, Program, Result, Tensor, Workspace, lock};
 
 use crate::filter::{Filter, Kept};
-use crate::reading::{Rows, lock};
+use crate::reading::Rows;
 use crate::scan::Processed;
 
 /// A program that makes lists runs on about this much of its largest column at a time, so that

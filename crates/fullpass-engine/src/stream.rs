@@ -6,10 +6,10 @@ use std::sync::{Arc, Mutex, Weak};
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
-use fullpass_core::{Error, FittedTransform, Result, Workspace, catch_panic, error};
+use fullpass_core::{Error, FittedTransform, Result, Workspace, catch_panic, error, lock};
 use fullpass_io::{Pieces, arrow_schema, decode_batch, to_record_batch};
 
-use crate::reading::{Afterwards, Reading, Rows, lock};
+use crate::reading::{Afterwards, Reading, Rows};
 use crate::runner::Runner;
 use crate::scan::{CHECK_INTERVAL, Processed, Scan};
 use crate::source::Source;

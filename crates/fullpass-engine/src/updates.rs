@@ -5,10 +5,9 @@ use std::sync::Mutex;
 
 use fullpass_core::graph::Merging;
 use fullpass_core::plan::PlannedAnalyzer;
-use fullpass_core::{Result, Tensor};
+use fullpass_core::{Result, Tensor, lock};
 
 use crate::merge_tree::States;
-use crate::reading::lock;
 use crate::state::{State, StateBudget};
 
 /// The analyzers that some rows go to, shared by the workers.

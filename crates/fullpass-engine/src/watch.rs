@@ -2,10 +2,10 @@
 
 use std::sync::Mutex;
 
-use fullpass_core::{Field, Tensor, Values};
+use fullpass_core::{Field, Tensor, Values, lock};
 use serde::{Deserialize, Serialize};
 
-use crate::reading::{Rows, lock};
+use crate::reading::Rows;
 
 /// What some raw columns have been seen to hold. An ordinary column is done with in a few values.
 pub struct Watch<'a> {

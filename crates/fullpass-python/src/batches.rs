@@ -1,10 +1,10 @@
 //! Batches for training, as a Python iterator.
 
 use std::num::NonZeroUsize;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use arrow_schema::SchemaRef;
-use fullpass_core::{Result, bail, error};
+use fullpass_core::{Result, bail, error, lock};
 use fullpass_engine::batches::{BatchOptions, Batches, Nulls, Place, Shuffle};
 use fullpass_io::{arrow_schema, to_record_batch};
 use pyo3::prelude::*;
@@ -88,8 +88,7 @@ impl PyBatches {
     fn __next__<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
         // `list` runs no Python between the batches of an endless pass.
         py.check_signals()?;
-        let next =
-            || self.batches.lock().unwrap_or_else(PoisonError::into_inner).next().transpose();
+        let next = || lock(&self.batches).next().transpose();
         let Some(batch) = detached(py, next)? else { return Ok(None) };
         Ok(Some(match &self.form {
             Form::NumPy(arrays, features) => arrays.dict(py, features, &batch)?.into_any(),

@@ -1,9 +1,10 @@
 //! One row from Python, and its outputs back.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use fullpass_core::{
     Field, FittedTransform, Result, RowTransformer, Tensor, TransformedRow, Type, Value, ValueRef,
+    lock,
 };
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList, PyString};
@@ -44,7 +45,7 @@ impl RowServer {
 
     /// Transforms a dict, or a serialized tf.Example.
     pub fn serve<'py>(&self, row: &Bound<'py, PyAny>) -> Result<PyResult<Bound<'py, PyDict>>> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = || lock(&self.idle);
         let transformer = idle().pop();
         let mut transformer = transformer.unwrap_or_else(|| self.transform.row_transformer());
         let outputs = match row.cast::<PyBytes>() {

@@ -1,8 +1,8 @@
 //! Showing progress.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use fullpass_core::Result;
+use fullpass_core::{Result, lock};
 use fullpass_engine::Monitor;
 use indicatif::{ProgressFinish, ProgressStyle};
 
@@ -21,7 +21,7 @@ impl<M: Monitor> ProgressBar<M> {
     }
 
     fn with_bar(&self, change: impl FnOnce(&mut Option<indicatif::ProgressBar>)) {
-        change(&mut self.bar.lock().unwrap_or_else(PoisonError::into_inner));
+        change(&mut lock(&self.bar));
     }
 }
 

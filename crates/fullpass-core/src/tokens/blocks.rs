@@ -5,14 +5,14 @@
 //! to and from their places in the state through the thread.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 use std::thread::{self, ThreadId};
 
 use foldhash::HashMap;
 
 use super::spill::{Run, SpillFile};
 use crate::graph::AnyAccumulator;
-use crate::{Result, catch_panic, error};
+use crate::{Result, catch_panic, error, lock};
 
 /// Not a `thread_local!`, since a Python extension has little room for those.
 static ASIDE: LazyLock<Mutex<HashMap<ThreadId, VecDeque<Run>>>> = LazyLock::new(Mutex::default);
@@ -66,5 +66,5 @@ fn with_aside<T>(
 }
 
 fn aside() -> MutexGuard<'static, HashMap<ThreadId, VecDeque<Run>>> {
-    ASIDE.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&ASIDE)
 }

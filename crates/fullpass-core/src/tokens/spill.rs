@@ -5,12 +5,12 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::blocks;
-use crate::{Error, Result};
+use crate::{Error, Result, lock};
 
 /// The one file that all the states of a pass spill to. It is made on first use and has no name,
 /// so the system removes it however the process ends.
@@ -47,7 +47,7 @@ impl SpillFile {
     }
 
     fn with_file<T>(&self, work: impl FnOnce(&mut File) -> io::Result<T>) -> Result<T> {
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut file = lock(&self.file);
         let result = match &mut *file {
             Some(file) => work(file),
             None => tempfile::tempfile_in(&self.folder).and_then(|new| work(file.insert(new))),

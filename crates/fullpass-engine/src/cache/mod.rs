@@ -18,7 +18,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
-use fullpass_core::{Result, error};
+use fullpass_core::{Result, error, lock};
 use fullpass_io::Input;
 use fullpass_io::storage::Location;
 use key::Key;
@@ -31,7 +31,6 @@ use shelf::{Folder, Pack, Shelf};
 pub(crate) use surveys::Surveys;
 
 use crate::Engine;
-use crate::reading::lock;
 
 /// Analyzers' states from earlier fits, for each input file. It changes no result.
 ///

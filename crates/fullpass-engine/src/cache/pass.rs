@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use fullpass_core::graph::Merging;
 use fullpass_core::plan::{Analyzed, Pass};
-use fullpass_core::{Error, ErrorKind, Pipeline, Result, catch_panic};
+use fullpass_core::{Error, ErrorKind, Pipeline, Result, catch_panic, lock};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +18,7 @@ use super::{Cache, CacheUse};
 use crate::cluster::Spread;
 use crate::fit::require_rows;
 use crate::merge_tree::{MergeTree, States};
-use crate::reading::{Afterwards, Reading, lock};
+use crate::reading::{Afterwards, Reading};
 use crate::state::{FileStates, StateBudget};
 use crate::{Engine, source};
 

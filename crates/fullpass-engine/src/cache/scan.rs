@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use fullpass_core::graph::Merging;
 use fullpass_core::plan::{Pass, PlannedAnalyzer};
-use fullpass_core::{Field, Result};
+use fullpass_core::{Field, Result, lock};
 use fullpass_io::{Piece, Pieces};
 use rayon::prelude::*;
 
@@ -13,7 +13,7 @@ use super::key::Key;
 use super::pass::CachedFit;
 use super::shelf::{Recorder, Shelf};
 use crate::merge_tree::{MergeTree, States};
-use crate::reading::{Afterwards, Reading, Rows, lock};
+use crate::reading::{Afterwards, Reading, Rows};
 use crate::runner::Runner;
 use crate::scan::{Processed, Scan};
 use crate::state::{FileStates, State, StateBudget};

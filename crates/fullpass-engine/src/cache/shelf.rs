@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
-use fullpass_core::{Error, ErrorKind, Result};
+use fullpass_core::{Error, ErrorKind, Result, lock};
 use fullpass_io::Input;
 use fullpass_io::storage::Location;
 use serde::Serialize;
@@ -13,7 +13,6 @@ use serde::de::DeserializeOwned;
 use super::key::Key;
 use super::name::Name;
 use super::pack::{Block, Index, PackReader, PackWriter};
-use crate::reading::lock;
 
 /// Where new entries go, and what went wrong. No fault of the cache's ever fails a job.
 #[derive(Default)]

@@ -7,7 +7,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use fullpass_core::{Error, ErrorKind, Result, bail, error};
+use fullpass_core::{Error, ErrorKind, Result, bail, error, lock};
 use fullpass_io::storage::Location;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,6 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::worker::Inbox;
 use super::{Launch, Launcher};
-use crate::reading::lock;
 use crate::scan::located;
 use crate::source::Source;
 use crate::staging::Staging;

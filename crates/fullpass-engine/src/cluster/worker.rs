@@ -6,14 +6,13 @@
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 
-use fullpass_core::{Error, ErrorKind, Result, bail, catch_panic, error};
+use fullpass_core::{Error, ErrorKind, Result, bail, catch_panic, error, lock};
 use fullpass_io::storage::Location;
 
 use super::Session;
 use super::follow::{Fitted, follow};
 use super::session::{FAILURE, SETBACK, require_no_failure};
 use crate::Preprocessing;
-use crate::reading::lock;
 
 /// As much as a main thread has, since the user's code is loaded and traced on this one.
 const STACK_BYTES: usize = 8 << 20;

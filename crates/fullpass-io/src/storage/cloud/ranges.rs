@@ -1,10 +1,10 @@
 //! An object read by position, in far fewer requests than there are reads.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
-use fullpass_core::Result;
+use fullpass_core::{Result, lock};
 
 use super::Object;
 use crate::storage::Metadata;
@@ -80,7 +80,7 @@ impl Ranges {
             return Ok(Bytes::new());
         }
         let earlier = &self.preloaded[..self.preloaded.partition_point(|b| b.0 <= position)];
-        let latest = || self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let latest = || lock(&self.latest);
         let held = earlier.last().and_then(|block| block.from(position));
         let mut bytes = match held.or_else(|| latest().from(position)) {
             Some(bytes) => bytes,

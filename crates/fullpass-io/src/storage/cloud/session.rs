@@ -5,9 +5,9 @@
 
 use std::collections::HashMap;
 use std::sync::mpsc::{Receiver, sync_channel};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use fullpass_core::{Result, bail, error};
+use fullpass_core::{Result, bail, error, lock};
 use object_store::ObjectStore;
 use tokio::runtime::{Builder, Runtime};
 use tokio::task::AbortHandle;
@@ -59,7 +59,7 @@ impl Session {
 
     /// The client for `settings`, which keeps its connections and tokens between calls.
     pub fn store(&self, settings: Settings) -> Result<Arc<dyn ObjectStore>> {
-        let mut stores = self.stores.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut stores = lock(&self.stores);
         if let Some(store) = stores.get(&settings) {
             return Ok(store.clone());
         }
