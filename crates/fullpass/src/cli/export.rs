@@ -6,7 +6,7 @@ use clap::Args;
 use fullpass_core::{Result, bail};
 use fullpass_engine::add_export;
 
-use super::{Host, tell};
+use super::{Host, tell, without};
 use crate::load;
 
 pub const EXPORTS: [&str; 2] = ["saved-model", "onnx"];
@@ -29,7 +29,7 @@ impl Export {
             bail!(Usage, "a SavedModel needs no --without: it gives what its inputs allow");
         }
         let (exporter, saved) = (host.exporter(&self.to)?, load(&self.transform_graph)?);
-        let served = saved.without(&Vec::from_iter(self.without.iter().map(String::as_str)))?;
+        let served = without(saved.clone(), &self.without)?;
         add_export(&saved, &served, &self.transform_graph, &*exporter)?;
         tell(&format!("exported {} to {}", self.transform_graph.display(), self.to));
         Ok(())

@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use arguments::{Command, Explain, Run, Transform};
 use clap::Parser;
-use fullpass_core::{ErrorKind, Result, catch_panic};
+use fullpass_core::{ErrorKind, FittedTransform, Result, catch_panic};
 use fullpass_engine::cluster::Launcher;
 use fullpass_engine::{Dataset, Dialect, Exporter, Monitor, Preprocessing};
 use fullpass_io::Schema;
@@ -113,9 +113,12 @@ fn run(arguments: Run, host: &Arc<dyn Host>) -> Result<()> {
 
 fn transform(arguments: Transform, host: &Arc<dyn Host>) -> Result<()> {
     let fitted = load(&arguments.transform_graph)?;
-    let load = |path| host.load_module(path, arguments.custom_config.as_deref());
-    let function = arguments.module_file.as_deref().map(load).transpose()?;
-    fullpass_engine::bind(&fitted, function.as_deref())?;
+    let function = bind(
+        &fitted,
+        &**host,
+        arguments.module_file.as_deref(),
+        arguments.custom_config.as_deref(),
+    )?;
     let (splits, destination) =
         (splits(&arguments.input, &arguments.reading)?, arguments.output.destination(&**host)?);
     let engine = arguments.resources.engine(Console(host.clone()))?;
@@ -135,6 +138,26 @@ fn explain(arguments: Explain, host: &Arc<dyn Host>) -> Result<()> {
     };
     print(&explanation.to_string());
     Ok(())
+}
+
+/// Gives `fitted` the Python functions of its module file, and gives the module's function.
+fn bind(
+    fitted: &FittedTransform,
+    host: &dyn Host,
+    module_file: Option<&Path>,
+    custom_config: Option<&str>,
+) -> Result<Option<Box<dyn Preprocessing>>> {
+    let function = module_file.map(|path| host.load_module(path, custom_config)).transpose()?;
+    fullpass_engine::bind(fitted, function.as_deref())?;
+    Ok(function)
+}
+
+/// Applies `--without`. With no inputs, it spares compiling the transform a second time.
+fn without(fitted: FittedTransform, inputs: &[String]) -> Result<FittedTransform> {
+    if inputs.is_empty() {
+        return Ok(fitted);
+    }
+    fitted.without(&Vec::from_iter(inputs.iter().map(String::as_str)))
 }
 
 /// `println!` would panic on a closed pipe, as in `fullpass explain | head`.

@@ -9,7 +9,7 @@ use fullpass_core::Result;
 use fullpass_engine::MemoryLimit;
 use fullpass_io::RequestLimits;
 
-use super::{Host, print};
+use super::{Host, bind, print, without};
 use crate::load;
 use crate::server::{Options, serve};
 
@@ -48,14 +48,9 @@ pub struct Serve {
 
 impl Serve {
     pub fn execute(self, host: &dyn Host) -> Result<()> {
-        let without: Vec<&str> = self.without.iter().map(String::as_str).collect();
-        let mut fitted = load(&self.transform_graph)?;
-        if !without.is_empty() {
-            fitted = fitted.without(&without)?;
-        }
-        let load = |path| host.load_module(path, self.custom_config.as_deref());
-        let function = self.module_file.as_deref().map(load).transpose()?;
-        fullpass_engine::bind(&fitted, function.as_deref())?;
+        let fitted = without(load(&self.transform_graph)?, &self.without)?;
+        let _function =
+            bind(&fitted, host, self.module_file.as_deref(), self.custom_config.as_deref())?;
 
         let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         let (rows, bytes) = (self.max_instances.get(), self.max_body_size.bytes());
