@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser};
 
+use super::completions::Completions;
 use super::export::Export;
 use super::flags::{JobFlags, OutputFlags, Resources};
 use super::read_flags::ReadFlags;
@@ -44,6 +45,8 @@ pub enum Command {
         #[command(flatten)]
         reading: ReadFlags,
     },
+    /// Print the script with which a shell completes this command
+    Completions(Completions),
 }
 
 #[derive(Args)]

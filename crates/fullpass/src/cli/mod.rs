@@ -1,6 +1,7 @@
 //! The `fullpass` command, shared by the plain binary and the Python package.
 
 mod arguments;
+mod completions;
 mod export;
 mod flags;
 mod keywords;
@@ -90,6 +91,10 @@ fn execute(command: Command, host: &Arc<dyn Host>) -> Result<u8> {
         #[cfg(feature = "http")]
         Command::Serve(arguments) => arguments.execute(&**host),
         Command::Cache(command) => command.execute(),
+        Command::Completions(arguments) => {
+            arguments.execute();
+            Ok(())
+        }
         Command::Schema { input, resources, reading } => {
             let schema = resources.engine(Console(host.clone()))?.infer_schema(
                 &Dataset::open_with(input, &reading.options())?,
