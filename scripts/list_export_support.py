@@ -9,8 +9,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-from fullpass.export._formats import FORMATS
-from fullpass.export._rules import GONE_ONCE_FITTED, NEED_A_DATASET, Rules
+from fullpass._export._formats import FORMATS
+from fullpass._export._rules import GONE_ONCE_FITTED, NEED_A_DATASET, Rules
 
 ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs/export-support.md"

@@ -166,8 +166,14 @@ class FittedTransform:
     def _repr_html_(self) -> str:
         return self._native.summary_html()
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return FittedTransform, (self._native,)
+    def __getstate__(self) -> dict[str, Any]:
+        # A saved format: these keys stay, and the manifest holds the version.
+        manifest, constants, tracer = self._native.pack()
+        return {"manifest": manifest, "constants": constants, "tracer": tracer}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        native = _native.Fitted.unpack(state["manifest"], state["constants"], state["tracer"])
+        FittedTransform.__init__(self, native)
 
     def __repr__(self) -> str:
         return f"<FittedTransform of {len(self.inputs)} inputs and {len(self.outputs)} outputs>"

@@ -1,4 +1,4 @@
-"""How the extension's objects pickle, which is all that datasets and transforms need to."""
+"""How the extension's objects pickle, which takes a dataset to a process of the same release."""
 
 from __future__ import annotations
 

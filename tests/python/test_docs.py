@@ -52,7 +52,12 @@ def test_the_examples_in_docstrings(tmp_path, monkeypatch):
     files = [f for f in Path(fp.__file__).parent.rglob("*.py") if b">>> " in f.read_bytes()]
     parts = [file.relative_to(Path(fp.__file__).parents[1]).with_suffix("").parts for file in files]
     names = [".".join(each).removesuffix(".__init__") for each in parts]
-    results = [doctest.testmod(importlib.import_module(name)) for name in names]
+    modules = [importlib.import_module(name) for name in names]
+    for module in modules:
+        # doctest passes over a class whose `__module__` is the package that exports it.
+        for name in re.findall(r"^class (\w+)", Path(module.__file__).read_text("utf-8"), re.M):
+            monkeypatch.setattr(getattr(module, name), "__module__", module.__name__)
+    results = [doctest.testmod(module) for module in modules]
     assert sum(result.attempted for result in results) > 0
     assert sum(result.failed for result in results) == 0
 

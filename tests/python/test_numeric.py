@@ -86,7 +86,7 @@ def test_named_results_are_kept():
 
 
 def test_whole_weights_are_repeats():
-    found = value(lambda c: fp.quantiles(c["v"], 6, None, c["n"] % 3, reduce_instance_dims=False))
+    found = value(lambda c: fp.quantiles(c["v"], 6, weights=c["n"] % 3, reduce_instance_dims=False))
     assert_array_equal(found, [boundaries(np.repeat(column, N % 3), 6) for column in V.T])
 
 
@@ -111,9 +111,9 @@ def test_scalers(whole, per_key, numpys, name, elementwise):
     def expected(values):
         return numpys(values, 0 if elementwise else None)
 
-    found = mapped(lambda c: whole(c[name], elementwise))
+    found = mapped(lambda c: whole(c[name], elementwise=elementwise))
     assert_allclose(found, expected(COLUMNS[name]), atol=1e-6)
-    found = mapped(lambda c: per_key(c[name], c["key"], elementwise))
+    found = mapped(lambda c: per_key(c[name], c["key"], elementwise=elementwise))
     assert_allclose(found, within_keys(expected, COLUMNS[name]), atol=1e-6)
 
 
@@ -201,7 +201,7 @@ def test_impute_fills_null_and_nan(strategy, fill):
 
 def test_per_key_files_are_laid_out_as_tf_transform_does(tmp_path):
     def function(c):
-        fp.count_per_key(c["key"], "counts")
+        fp.count_per_key(c["key"], key_vocabulary_filename="counts")
         fp.scale_to_0_1_per_key(c["x"], c["key"], key_vocabulary_filename="bounds")
         return fp.scale_to_z_score_per_key(c["x"], c["key"], key_vocabulary_filename="moments")
 
@@ -227,7 +227,12 @@ def test_per_key_files_are_laid_out_as_tf_transform_does(tmp_path):
         (lambda c: fp.mean(c["x"], output_dtype="int64"), "cannot be int64"),
         (lambda c: fp.scale_to_z_score_per_key(c["x"], None), "key is None"),
         (lambda c: fp.scale_to_z_score_per_key(c["x"], c["x"]), "strings or integers"),
-        (lambda c: fp.scale_to_0_1_per_key(c["v"], c["key"], True, "f"), "cannot be written"),
+        (
+            lambda c: fp.scale_to_0_1_per_key(
+                c["v"], c["key"], elementwise=True, key_vocabulary_filename="f"
+            ),
+            "cannot be written",
+        ),
         (lambda c: fp.scale_by_min_max(c["x"], 1, 1), "must be below"),
         (lambda c: fp.bucketize(c["x"], 0), "at least 1"),
         (lambda c: fp.covariance(c["x"]), "vectors of one length"),

@@ -12,8 +12,8 @@ import pytest
 from exported_onnx import assert_exports
 
 import fullpass as fp
+from fullpass._export._onnx.rules import RULES
 from fullpass.compat import tf
-from fullpass.export._onnx.rules import RULES
 
 INF, NAN = math.inf, math.nan
 FLOATS = [0.0, -0.0, 1.0, -1.0, 0.5, 2.5, -2.5, 3.5, 0.1, -7.3, 1e-30, 3e38, INF, -INF, NAN]
@@ -355,7 +355,7 @@ EXPORTED = {
             fp.reduce_join(fp.stack([a, b, a]), " "),
             fp.reduce_join(fp.split(a, ","), "; "),
             fp.regex_replace(a, "::", "é"),
-            fp.regex_replace(fp.split(a), r"\,", "", False),
+            fp.regex_replace(fp.split(a), r"\,", "", replace_global=False),
             fp.regex_full_match(a, r"(?i)\pL\W.*|\d+"),
         ],
         "string?",

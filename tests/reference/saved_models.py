@@ -9,9 +9,9 @@ import pytest
 import tensorflow as tf
 
 import fullpass as fp
-from fullpass.export._graph import Graph
-from fullpass.export._saved_model.check import as_stored, plain, tensor_of
-from fullpass.export._saved_model.features import RAW_SCHEMA, read_features
+from fullpass._export._graph import Graph
+from fullpass._export._saved_model.check import as_stored, plain, tensor_of
+from fullpass._export._saved_model.features import RAW_SCHEMA, read_features
 
 
 def assert_exports(function, rows, schema, tolerance=0):

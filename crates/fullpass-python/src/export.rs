@@ -1,4 +1,4 @@
-//! What `fullpass.export` needs: a fitted graph to read, and a call when it is to write.
+//! What `fullpass._export` needs: a fitted graph to read, and a call when it is to write.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -21,7 +21,7 @@ struct PyExporter(Py<PyAny>);
 /// Fails at once if the format is unknown, or its libraries are not installed.
 pub fn exporter(format: &str) -> Result<Arc<dyn Exporter>> {
     in_python(ErrorKind::Graph, |py| {
-        let write = py.import("fullpass.export._formats")?.call_method1("exporter", (format,))?;
+        let write = py.import("fullpass._export._formats")?.call_method1("exporter", (format,))?;
         Ok(Arc::new(PyExporter(write.unbind())) as _)
     })
 }

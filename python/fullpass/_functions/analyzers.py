@@ -29,28 +29,29 @@ def _asked(dtype: DTypeLike) -> str | None:
     return None if dtype is None else dtype_name(dtype)
 
 
-def min(x: Operand, reduce_instance_dims: bool = True, name: str | None = None) -> Column:
+def min(x: Operand, *, reduce_instance_dims: bool = True, name: str | None = None) -> Column:
     """The smallest value, or NaN if any is. With no values, the largest that the dtype holds."""
     return named(_fit("extrema_by", x, reduce_instance_dims, "include")[0], name)
 
 
-def max(x: Operand, reduce_instance_dims: bool = True, name: str | None = None) -> Column:
+def max(x: Operand, *, reduce_instance_dims: bool = True, name: str | None = None) -> Column:
     """The largest value, or NaN if any is. With no values, the negative of `min`'s result."""
     return named(_fit("extrema_by", x, reduce_instance_dims, "include")[1], name)
 
 
-def sum(x: Operand, reduce_instance_dims: bool = True, name: str | None = None) -> Column:
+def sum(x: Operand, *, reduce_instance_dims: bool = True, name: str | None = None) -> Column:
     """The total. Integers give an exact `int64`; floats are added in `float64`."""
     return named(_fit("sum_by", x, reduce_instance_dims)[0], name)
 
 
-def size(x: Operand, reduce_instance_dims: bool = True, name: str | None = None) -> Column:
+def size(x: Operand, *, reduce_instance_dims: bool = True, name: str | None = None) -> Column:
     """The number of values, of any dtype, that are not null."""
     return named(_fit("size_by", x, reduce_instance_dims)[0], name)
 
 
 def mean(
     x: Operand,
+    *,
     reduce_instance_dims: bool = True,
     name: str | None = None,
     output_dtype: DTypeLike = None,
@@ -61,6 +62,7 @@ def mean(
 
 def var(
     x: Operand,
+    *,
     reduce_instance_dims: bool = True,
     name: str | None = None,
     output_dtype: DTypeLike = None,
@@ -69,7 +71,7 @@ def var(
     return named(_fit("moments_by", x, reduce_instance_dims, _asked(output_dtype))[1], name)
 
 
-def median(x: Operand, reduce_instance_dims: bool = True, name: str | None = None) -> Column:
+def median(x: Operand, *, reduce_instance_dims: bool = True, name: str | None = None) -> Column:
     """The middle of the finite values, or the mean of the middle two; with none, 0.
 
     It is exact up to 64,000 distinct values, and then off by at most 0.1% in rank.
@@ -77,7 +79,7 @@ def median(x: Operand, reduce_instance_dims: bool = True, name: str | None = Non
     return named(_fit("quantile_by", x, reduce_instance_dims, 0.5, None)[0], name)
 
 
-def mode(x: Operand, name: str | None = None) -> Column:
+def mode(x: Operand, *, name: str | None = None) -> Column:
     """The commonest number or string, or the smallest of those that tie. NaN is left out."""
     return named(column("mode", x), name)
 
@@ -86,6 +88,7 @@ def quantiles(
     x: Operand,
     num_buckets: int,
     epsilon: float | None = None,
+    *,
     weights: Operand = None,
     reduce_instance_dims: bool = True,
     name: str | None = None,
@@ -111,6 +114,7 @@ def quantiles(
 
 def tukey_location(
     x: Operand,
+    *,
     reduce_instance_dims: bool = True,
     output_dtype: DTypeLike = None,
     name: str | None = None,
@@ -126,6 +130,7 @@ def tukey_location(
 
 def tukey_scale(
     x: Operand,
+    *,
     reduce_instance_dims: bool = True,
     output_dtype: DTypeLike = None,
     name: str | None = None,
@@ -137,6 +142,7 @@ def tukey_scale(
 
 def tukey_h_params(
     x: Operand,
+    *,
     reduce_instance_dims: bool = True,
     output_dtype: DTypeLike = None,
     name: str | None = None,
@@ -154,7 +160,7 @@ def _tukey(x: Operand, is_pooled: bool, dtype: DTypeLike) -> list[Column]:
     return _fit("tukey_parameters_by", x, is_pooled, "exact", _asked(dtype))
 
 
-def covariance(x: Operand, dtype: DTypeLike = None, name: str | None = None) -> Column:
+def covariance(x: Operand, *, dtype: DTypeLike = None, name: str | None = None) -> Column:
     """The covariance matrix of the vectors along the last axis of `x`, dividing by their number.
 
     A vector with a null, NaN or infinite element is left out.
@@ -163,7 +169,7 @@ def covariance(x: Operand, dtype: DTypeLike = None, name: str | None = None) -> 
 
 
 def pca(
-    x: Operand, output_dim: int | None = None, dtype: DTypeLike = None, name: str | None = None
+    x: Operand, output_dim: int | None = None, *, dtype: DTypeLike = None, name: str | None = None
 ) -> Column:
     """The first `output_dim` unit eigenvectors of the `covariance`, as the columns of a matrix.
 

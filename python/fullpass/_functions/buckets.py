@@ -11,6 +11,7 @@ def bucketize(
     x: Operand,
     num_buckets: int,
     epsilon: float | None = None,
+    *,
     weights: Operand = None,
     elementwise: bool = False,
     name: str | None = None,
@@ -21,7 +22,8 @@ def bucketize(
     some ids unused. NaN gives null.
     """
     if name is not None:
-        quantiles(x, num_buckets, epsilon, weights, not elementwise, name)
+        pooled = not elementwise
+        quantiles(x, num_buckets, epsilon, weights=weights, reduce_instance_dims=pooled, name=name)
     parts = strata(x, elementwise=elementwise)
     return column("bucketize_by", *parts, num_buckets, epsilon, weights, "null")
 
@@ -31,8 +33,8 @@ def bucketize_per_key(
     key: Operand,
     num_buckets: int,
     epsilon: float | None = None,
-    weights: Operand = None,
     *,
+    weights: Operand = None,
     unseen: Unseen = "global",
 ) -> Column:
     """`bucketize` among the values of each key, a string or integer for each row or each value.

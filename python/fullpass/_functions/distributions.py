@@ -10,7 +10,7 @@ from fullpass._trace import call_many, current_trace
 
 
 def count_per_key(
-    key: Operand, key_vocabulary_filename: str | None = None, name: str | None = None
+    key: Operand, *, key_vocabulary_filename: str | None = None, name: str | None = None
 ) -> tuple[Column, Column]:
     """The distinct strings or integers of `key` in rising order, and how often each occurs.
 
@@ -28,7 +28,7 @@ def count_per_key(
 
 
 def histogram(
-    x: Operand, boundaries: Operand = None, categorical: bool = False, name: str | None = None
+    x: Operand, boundaries: Operand = None, *, categorical: bool = False, name: str | None = None
 ) -> tuple[Column, Column]:
     """The number of values in each bin, over the whole dataset, and the bins' edges.
 
@@ -49,7 +49,7 @@ def histogram(
 
 
 def estimated_probability_density(
-    x: Operand, boundaries: Operand = None, categorical: bool = False
+    x: Operand, boundaries: Operand = None, *, categorical: bool = False
 ) -> Column:
     """For each value, its bin's share of the `histogram` over that bin's width. NaN gives null.
 

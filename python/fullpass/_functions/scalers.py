@@ -18,7 +18,7 @@ from fullpass._strata import Unseen, policy, required_key, strata, write_bounds,
 
 
 def scale_to_z_score(
-    x: Operand, elementwise: bool = False, *, output_dtype: DTypeLike = "float32"
+    x: Operand, *, elementwise: bool = False, output_dtype: DTypeLike = "float32"
 ) -> Column:
     """`x` less its mean, over its standard deviation. With no variance it is only centred."""
     parts = strata(x, elementwise=elementwise)
@@ -28,9 +28,9 @@ def scale_to_z_score(
 def scale_to_z_score_per_key(
     x: Operand,
     key: Operand,
+    *,
     elementwise: bool = False,
     key_vocabulary_filename: str | None = None,
-    *,
     output_dtype: DTypeLike = "float32",
     unseen: Unseen = "global",
 ) -> Column:
@@ -45,7 +45,7 @@ def scale_to_z_score_per_key(
 
 
 def scale_by_min_max(
-    x: Operand, output_min: float = 0.0, output_max: float = 1.0, elementwise: bool = False
+    x: Operand, output_min: float = 0.0, output_max: float = 1.0, *, elementwise: bool = False
 ) -> Column:
     """`x` moved and stretched so that its fitted range becomes the one given.
 
@@ -60,9 +60,9 @@ def scale_by_min_max_per_key(
     key: Operand,
     output_min: float = 0.0,
     output_max: float = 1.0,
+    *,
     elementwise: bool = False,
     key_vocabulary_filename: str | None = None,
-    *,
     unseen: Unseen = "global",
 ) -> Column:
     """`scale_by_min_max` among the values of each key."""
@@ -75,7 +75,7 @@ def scale_by_min_max_per_key(
     return column("scale_by_min_max_by", *parts, output_min, output_max)
 
 
-def scale_to_0_1(x: Operand, elementwise: bool = False) -> Column:
+def scale_to_0_1(x: Operand, *, elementwise: bool = False) -> Column:
     """`scale_by_min_max` to the range from 0 to 1."""
     return scale_by_min_max(x, elementwise=elementwise)
 
@@ -83,19 +83,23 @@ def scale_to_0_1(x: Operand, elementwise: bool = False) -> Column:
 def scale_to_0_1_per_key(
     x: Operand,
     key: Operand,
+    *,
     elementwise: bool = False,
     key_vocabulary_filename: str | None = None,
-    *,
     unseen: Unseen = "global",
 ) -> Column:
     """`scale_by_min_max_per_key` to the range from 0 to 1."""
     return scale_by_min_max_per_key(
-        x, key, 0.0, 1.0, elementwise, key_vocabulary_filename, unseen=unseen
+        x,
+        key,
+        elementwise=elementwise,
+        key_vocabulary_filename=key_vocabulary_filename,
+        unseen=unseen,
     )
 
 
 def scale_to_gaussian(
-    x: Operand, elementwise: bool = False, *, output_dtype: DTypeLike = "float32"
+    x: Operand, *, elementwise: bool = False, output_dtype: DTypeLike = "float32"
 ) -> Column:
     """Pulls in heavy tails, by inverting the distribution that `tukey_location` describes.
 

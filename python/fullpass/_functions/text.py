@@ -86,7 +86,7 @@ def regex_full_match(x: Operand, pattern: str) -> Column:
     return column("regex_full_match", x, pattern)
 
 
-def regex_replace(x: Operand, pattern: str, rewrite: str, replace_global: bool = True) -> Column:
+def regex_replace(x: Operand, pattern: str, rewrite: str, *, replace_global: bool = True) -> Column:
     r"""Replaces every match of `pattern`, in RE2's syntax, or only the first.
 
     In `rewrite`, `\0` is the match, `\1` to `\9` are its groups and `\\` is a backslash.
@@ -104,7 +104,7 @@ def unicode_encode(x: Operand, errors: UnicodeErrors = "strict") -> Column:
     return column("unicode_encode", x, {"errors": errors})
 
 
-def encode_base64(x: Operand, pad: bool = False) -> Column:
+def encode_base64(x: Operand, *, pad: bool = False) -> Column:
     """Each string in web-safe base64, which has `-` and `_` in place of `+` and `/`."""
     return column("encode_base64", x, pad)
 

@@ -31,13 +31,15 @@ def word_count(tokens: Operand) -> Column:
     return column("word_count", tokens)
 
 
-def tfidf(x: Operand, vocab_size: Operand, smooth: bool = True) -> tuple[Column, Column]:
+def tfidf(x: Operand, vocab_size: Operand, *, smooth: bool = True) -> tuple[Column, Column]:
     """Each row's distinct ids, rising, and for each its share of the row times its `idf`."""
     terms, weights = call_many("tfidf", x, vocab_size, smooth)
     return Column(terms), Column(weights)
 
 
-def idf(x: Operand, vocab_size: Operand, smooth: bool = True, add_baseline: bool = True) -> Column:
+def idf(
+    x: Operand, vocab_size: Operand, *, smooth: bool = True, add_baseline: bool = True
+) -> Column:
     """For each id, `1 + ln((rows + 1) / (rows that hold it + 1))`.
 
     `add_baseline` gives the leading 1 and `smooth` the others. Ids are taken modulo `vocab_size`,

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from fullpass.export._graph import elements
-from fullpass.export._probes import agree
+from fullpass._export._graph import elements
+from fullpass._export._probes import agree
 
 _EXAMPLES = 3
 _LONGEST_VALUE = 200

@@ -12,19 +12,19 @@ import tensorflow_transform as tft
 
 from fullpass._dataset import Dataset, read
 from fullpass._errors import DataError, FileError, SchemaError
-from fullpass._fitted import FittedTransform, load
-from fullpass._verify.agreement import Agreement
-from fullpass.export._graph import Graph, Output
-from fullpass.export._probes import Row
-from fullpass.export._saved_model.check import as_stored, plain, tensor_of
-from fullpass.export._saved_model.features import (
+from fullpass._export._graph import Graph, Output
+from fullpass._export._probes import Row
+from fullpass._export._saved_model.check import as_stored, plain, tensor_of
+from fullpass._export._saved_model.features import (
     RAW_SCHEMA,
     SAVED_MODEL,
     TRANSFORMED_SCHEMA,
     Feature,
     read_features,
 )
-from fullpass.export._saved_model.outputs import sparse_part
+from fullpass._export._saved_model.outputs import sparse_part
+from fullpass._fitted import FittedTransform, load
+from fullpass._verify.agreement import Agreement
 from fullpass.tensorflow._folder import graph_folder
 
 _BATCH = 1000

@@ -7,7 +7,7 @@ import os
 import tensorflow as tf
 
 from fullpass._errors import FileError
-from fullpass.export._saved_model.features import SAVED_MODEL
+from fullpass._export._saved_model.features import SAVED_MODEL
 
 
 def graph_folder(folder: str | os.PathLike[str]) -> str:

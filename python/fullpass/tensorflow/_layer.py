@@ -9,7 +9,7 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from fullpass.export._saved_model.features import SAVED_MODEL
+from fullpass._export._saved_model.features import SAVED_MODEL
 from fullpass.tensorflow._folder import exported_folder
 from fullpass.tensorflow._function import TransformFunction
 

@@ -12,7 +12,7 @@ import tensorflow as tf
 
 from fullpass import _native
 from fullpass._errors import UsageError
-from fullpass.export._saved_model.features import (
+from fullpass._export._saved_model.features import (
     RAW_SCHEMA,
     SAVED_MODEL,
     TRANSFORMED_SCHEMA,

@@ -1,5 +1,6 @@
 """fullpass in a Beam pipeline, under the names of `tensorflow_transform.beam`."""
 
+from fullpass import _public
 from fullpass.runners.beam._analyze import (
     AnalyzeAndTransformDataset,
     AnalyzeDataset,
@@ -26,3 +27,5 @@ __all__ = [
     "WriteMetadata",
     "WriteTransformFn",
 ]
+
+_public.adopt_classes(__name__)

@@ -17,3 +17,7 @@ def __getattr__(name: str) -> Any:
     from fullpass.runners.spark import _estimator
 
     return getattr(_estimator, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

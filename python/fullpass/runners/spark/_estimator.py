@@ -19,6 +19,8 @@ _GRAPH = "transform_graph"
 class Preprocessor(Estimator):  # type: ignore[misc]
     """Fits a function, or a module file's, with the options of `fullpass.analyze`."""
 
+    __module__ = "fullpass.runners.spark"
+
     def __init__(self, preprocessing_fn: PreprocessingFn | PathLike, **options: Any) -> None:
         super().__init__()
         self._function, self._options = preprocessing_fn, options
