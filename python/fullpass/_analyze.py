@@ -90,6 +90,17 @@ def explain(
     *,
     custom_config: object = None,
 ) -> Explanation:
-    """Describes the passes, analyzers and outputs of a function, without reading any data."""
+    """Describes the passes, analyzers and outputs of a function, without reading any data.
+
+    For the `schema` of data that has none, give `read(data).types`.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     return {"fare": fp.scale_to_0_1(inputs["fare"]), "tipped": inputs["tip"] > 0}
+        >>> plan = fp.explain(preprocessing_fn, {"fare": "float32", "tip": "float32?"})
+        >>> len(plan.passes), plan.analyze_columns, plan.transform_columns
+        (1, ['fare'], ['fare', 'tip'])
+    """
     tracer = tracer_for(preprocessing_fn, custom_config)
     return Explanation(*_native.explain(tracer, to_schema(schema)))

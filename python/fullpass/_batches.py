@@ -54,36 +54,84 @@ class Batches:
         return map(self._with_label, self._begin("numpy"))
 
     def record_batches(self) -> Iterator[Any]:
-        """One pass as `pyarrow.RecordBatch`es, which keep their nulls and their label."""
+        """One pass as `pyarrow.RecordBatch`es, which keep their nulls and their label.
+
+        Example:
+            >>> import fullpass as fp
+            >>> data = fp.read([{"x": 1}, {"x": None}, {"x": 3}])
+            >>> batches = data.batches(2, num_epochs=1, shuffle=False)
+            >>> [batch.to_pydict() for batch in batches.record_batches()]
+            [{'x': [1, None]}, {'x': [3]}]
+        """
         return map(_pyarrow.record_batch, self._begin("arrow"))
 
     def to_torch(self) -> Any:
         """A PyTorch `IterableDataset` of tensors, for a `DataLoader` with `batch_size=None`.
 
         The loader's workers share the rows out. The dataset has `set_epoch` and `resume` too.
+
+        Example:
+            >>> import fullpass as fp
+            >>> data = fp.read([{"x": 1}, {"x": 2}, {"x": 3}])
+            >>> batches = data.batches(2, num_epochs=1, shuffle=False)
+            >>> [batch["x"] for batch in batches.to_torch()]
+            [tensor([1, 2]), tensor([3])]
         """
         from fullpass._adapters.torch import TorchBatches
 
         return TorchBatches(self)
 
     def to_tensorflow(self) -> Any:
-        """A `tf.data.Dataset` of the tensors that TFXIO gives: dense, sparse and ragged."""
+        """A `tf.data.Dataset` of the tensors that TFXIO gives: dense, sparse and ragged.
+
+        Example:
+            >>> import fullpass as fp
+            >>> data = fp.read([{"x": 1}, {"x": 2}, {"x": 3}])
+            >>> batches = data.batches(2, num_epochs=1, shuffle=False)
+            >>> [batch["x"].numpy().tolist() for batch in batches.to_tensorflow()]
+            [[1, 2], [3]]
+        """
         from fullpass._adapters.tensorflow import to_dataset
 
         return to_dataset(self)
 
     @property
     def arrow_schema(self) -> Any:
-        """The `pyarrow.Schema` of `record_batches`."""
+        """The `pyarrow.Schema` of `record_batches`.
+
+        Example:
+            >>> import fullpass as fp
+            >>> data = fp.read([{"x": 1}, {"x": 2}, {"x": 3}])
+            >>> data.batches(2).arrow_schema
+            x: int64
+        """
         return _pyarrow.schema(self._program.arrow_schema())
 
     @property
     def num_rows(self) -> int:
-        """The rows of one epoch, over all ranks. They are counted once, when first needed."""
+        """The rows of one epoch, over all ranks. They are counted once, when first needed.
+
+        Example:
+            >>> import fullpass as fp
+            >>> data = fp.read([{"x": 1}, {"x": 2}, {"x": 3}])
+            >>> data.batches(2).num_rows
+            3
+        """
         return self._count()[0]
 
     def set_epoch(self, epoch: int) -> None:
-        """Has the next pass begin with this epoch, counted from 0, which decides its order."""
+        """Has the next pass begin with this epoch, counted from 0, which decides its order.
+
+        Example:
+            >>> import fullpass as fp
+            >>> data = fp.read([{"x": n} for n in range(6)])
+            >>> batches = data.batches(6, num_epochs=1, shuffle_seed=0)
+            >>> list(batches), list(batches)
+            ([{'x': array([1, 3, 0, 4, 5, 2])}], [{'x': array([0, 1, 4, 5, 3, 2])}])
+            >>> batches.set_epoch(1)
+            >>> list(batches)
+            [{'x': array([0, 1, 4, 5, 3, 2])}]
+        """
         self._check(epoch, 0)
         self._epoch = epoch
 
@@ -93,6 +141,14 @@ class Batches:
         Args:
             batch: How many batches of that pass this rank has had. They are not read again.
             epoch: The epoch that it began with.
+
+        Example:
+            >>> import fullpass as fp
+            >>> data = fp.read([{"x": 1}, {"x": 2}, {"x": 3}])
+            >>> batches = data.batches(2, num_epochs=1, shuffle=False)
+            >>> batches.resume(1)
+            >>> list(batches)
+            [{'x': array([3])}]
         """
         self._require_seed("to resume, the order must be the same again")
         self._check(epoch, batch)

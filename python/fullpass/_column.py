@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 from fullpass._errors import TraceError
 from fullpass._indexing import index_rows
@@ -41,6 +41,15 @@ class Column:
 
     A column holds no data: it records what is to be computed. Python's operators work on it as
     on one row's NumPy value, except that a null stays null and integer overflow is an error.
+    Indexes and slices are within the row: `x[0]`, `x[-3:]`, `x[:n]`, `x[..., None]`, `x[x > 0]`.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     fare, stops = inputs["fare"], inputs["stops"]
+        ...     return {"half": fare / 2, "dear": (fare > 5) & (fare < 99), "last": stops[-2:]}
+        >>> fp.fit_transform(preprocessing_fn, [{"fare": 7, "stops": [1, 2, 3]}])[1]
+        [{'half': 3.5, 'dear': True, 'last': [2, 3]}]
     """
 
     __slots__ = ("_expr",)
@@ -122,6 +131,14 @@ class Column:
             "a column has no value to format while the function is traced; build text with "
             "fp.as_string and fp.join, or write {column!r} to see its type"
         )
+
+    if not TYPE_CHECKING:  # or a type checker would take any attribute for granted
+
+        def __getattr__(self, name: str) -> NoReturn:
+            import fullpass
+
+            function = f"fp.{name}" if name in fullpass.__all__ else "a function such as fp.impute"
+            raise AttributeError(f"a column has no '{name}'; pass the column to {function}")
 
     def __repr__(self) -> str:
         return f"<{'Constant' if self._expr.is_constant else 'Column'} {self._expr}>"

@@ -58,6 +58,8 @@ class Dataset:
     ) -> Batches:
         """The rows as batches of NumPy arrays, with the options of `TensorFlowDatasetOptions`.
 
+        For prefetching and threads, `tf.data.AUTOTUNE` means the default.
+
         Args:
             batch_size: The rows in each batch. A batch may hold the end of one epoch and the start
                 of the next.
@@ -66,11 +68,13 @@ class Dataset:
             shuffle: Whether to shuffle files, row groups and rows, anew for each epoch.
             shuffle_buffer_size: How many rows are shuffled together.
             shuffle_seed: Decides the order. By default it is random.
-            prefetch_buffer_size: How many batches to keep ready.
-            reader_num_threads: The threads that read and decompress files.
-            parser_num_threads: The threads that decode and transform rows.
-            sloppy_ordering: Whether rows may come from whichever file is ready first. Otherwise
-                threads never change the order.
+            prefetch_buffer_size: How many batches to keep ready. By default, about 8,192 rows.
+            reader_num_threads: The threads that read and decompress files. By default, one for
+                each core, up to 4.
+            parser_num_threads: The threads that decode and transform rows. By default, one for
+                each core, up to 8.
+            sloppy_ordering: Whether rows may come from whichever file is ready first. Otherwise,
+                unlike in TFXIO, threads never change the order.
             label_key: A feature to give apart, so that each batch is `(features, label)`.
             columns: The features to give. Nothing else is decoded or computed.
             transform: A fitted transform to apply as the rows are read.
@@ -105,22 +109,61 @@ class Dataset:
         return Batches(source._data, source._program(columns), options, label_key)
 
     @property
+    def types(self) -> dict[str, str]:
+        """The type of each column, in the form that `schema=` and `explain` take.
+
+        Example:
+            >>> import fullpass as fp
+            >>> fp.read([{"fare": 4.5, "tags": ["late"]}]).types
+            {'fare': 'float64?', 'tags': 'string[*]?'}
+        """
+        return dict(self._program().outputs())
+
+    @property
     def arrow_schema(self) -> Any:
-        """The columns and their types, as a `pyarrow.Schema`."""
+        """The columns and their types, as a `pyarrow.Schema`.
+
+        Example:
+            >>> import fullpass as fp
+            >>> fp.read([{"fare": 4.5, "car": "cab"}]).arrow_schema
+            fare: double
+            car: string
+        """
         return _pyarrow.schema(self._program().arrow_schema())
 
     def to_arrow(self) -> Any:
-        """All the rows, as a `pyarrow.Table`."""
+        """All the rows, as a `pyarrow.Table`.
+
+        Example:
+            >>> import fullpass as fp
+            >>> data = fp.read([{"x": 1}, {"x": 2}, {"x": 3}])
+            >>> data.to_arrow().to_pydict()
+            {'x': [1, 2, 3]}
+        """
         return _pyarrow.table(self._collect())
 
     def to_polars(self) -> Any:
-        """All the rows, as a `polars.DataFrame`."""
+        """All the rows, as a `polars.DataFrame`.
+
+        Example:
+            >>> import fullpass as fp
+            >>> data = fp.read([{"x": 1}, {"x": 2}, {"x": 3}])
+            >>> data.to_polars()["x"].to_list()
+            [1, 2, 3]
+        """
         import polars
 
         return polars.DataFrame(self._collect())
 
     def to_pandas(self) -> Any:
-        """All the rows, as a `pandas.DataFrame`."""
+        """All the rows, as a `pandas.DataFrame`.
+
+        Example:
+            >>> import fullpass as fp
+            >>> data = fp.read([{"x": 1}, {"x": 2}, {"x": 3}])
+            >>> data.to_pandas()["x"].tolist()
+            [1, 2, 3]
+        """
         return _frames.to_pandas(self._collect())
 
     def write(
@@ -131,7 +174,15 @@ class Dataset:
         format: str | None = None,
         overwrite: bool = False,
     ) -> None:
-        """Writes an output folder, as `fullpass transform` does."""
+        """Writes an output folder, as `fullpass transform` does.
+
+        Example:
+            >>> import fullpass as fp
+            >>> data = fp.read([{"x": 1}, {"x": 2}, {"x": 3}])
+            >>> data.write("written", split="eval", format="csv")
+            >>> fp.read("written/transformed_examples/Split-eval").to_arrow().to_pydict()
+            {'x': [1, 2, 3]}
+        """
         self._program().write(
             self._data,
             output,
@@ -171,10 +222,10 @@ def read(
     footer_lines: int | None = None,
     raw_records: str | None = None,
 ) -> Dataset:
-    """Opens files without reading their rows.
+    r"""Opens files without reading their rows.
 
     Args:
-        source: A path, folder or glob, or a list of them.
+        source: A path, folder or glob, or a list of them; or rows in memory, as `analyze` takes.
         schema: The columns' types. By default those of a transformed split are found beside it,
             and any others are inferred.
         columns: The columns to give as a table or in batches. By default, all.
@@ -185,6 +236,13 @@ def read(
         header_line: The line of each CSV file that names its columns, counted from 1.
         footer_lines: How many lines at the end of each CSV file, such as totals, to leave out.
         raw_records: The name of one column of bytes, to hold each record or line unparsed.
+
+    Example:
+        >>> import fullpass as fp
+        >>> from pathlib import Path
+        >>> _ = Path("trips.csv").write_text("fare;car\n4,5;cab\n;van\n")
+        >>> fp.read("trips.csv").to_arrow().to_pylist()
+        [{'fare': 4.5, 'car': 'cab'}, {'fare': None, 'car': 'van'}]
     """
     _check_columns(columns)
     options = {

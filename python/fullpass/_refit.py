@@ -50,6 +50,10 @@ class Difference:
 def diff(old: FittedTransform | PathLike, new: FittedTransform | PathLike) -> Difference:
     """Compares the inputs, outputs, fitted values and vocabularies of two fits, or their folders.
 
+    A `!` marks a *breaking* change, which a model that was trained on the old fit, or a client of
+    it, cannot use. A fitted number is listed by the step that uses it: a z-score's mean is its
+    `subtract`, and the fill of `impute` its `choose`.
+
     Example:
         >>> import fullpass as fp
         >>> def preprocessing_fn(inputs):

@@ -212,3 +212,18 @@ def test_no_rows_is_an_error():
     empty = pa.table({"x": pa.array([], pa.float32())})
     with pytest.raises(fp.DataError, match="no rows"):
         fp.analyze(lambda inputs: {"x": fp.scale_to_0_1(inputs["x"])}, empty)
+
+
+def test_a_datasets_types_are_a_schema_for_it(tmp_path):
+    (tmp_path / "trips.jsonl").write_text('{"fare": 4.5, "at": "2024-03-15", "legs": [[1], []]}\n')
+    trips = fp.read(tmp_path / "trips.jsonl")
+    assert trips.types == {"fare": "float64?", "at": "timestamp?", "legs": "int64[*, *]?"}
+    assert fp.explain(dict, trips.types).transform_columns == ["at", "fare", "legs"]
+    fitted = fp.analyze(lambda x: {"y": fp.scale_to_0_1(x["fare"])}, trips, schema=trips.types)
+    assert fitted.transform(trips).types == {"y": "float32?"}
+
+
+@pytest.mark.parametrize(("method", "advice"), [("mean", "to fp.mean"), ("fillna", "fp.impute")])
+def test_a_method_of_a_pandas_series_points_to_the_functions(method, advice):
+    with pytest.raises(AttributeError, match=f"no '{method}'.* {advice}$"):
+        fp.analyze(lambda inputs: {"y": getattr(inputs["x"], method)()}, [{"x": 1}])

@@ -20,6 +20,13 @@ def bucketize(
 
     The boundaries are the `quantiles`, which a `name` keeps in `fitted.values`. Repeated ones leave
     some ids unused. NaN gives null.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     return {"y": fp.bucketize(inputs["x"], 2)}
+        >>> fp.fit_transform(preprocessing_fn, [{"x": 1}, {"x": 5}, {"x": 20}, {"x": 900}])[1]
+        [{'y': 0}, {'y': 0}, {'y': 1}, {'y': 1}]
     """
     if name is not None:
         pooled = not elementwise
@@ -41,13 +48,30 @@ def bucketize_per_key(
 
     A null key gives null. An unseen one uses the boundaries of the whole column, unless `unseen` is
     `"null"`, `"error"` or an id.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     return {"y": fp.bucketize_per_key(inputs["price"], inputs["shop"], 2)}
+        >>> rows = [{"shop": "a", "price": n} for n in (1, 2)]
+        >>> rows += [{"shop": "b", "price": n} for n in (10, 20)]
+        >>> fp.fit_transform(preprocessing_fn, rows)[1]
+        [{'y': 0}, {'y': 1}, {'y': 0}, {'y': 1}]
     """
     parts = strata(x, required_key(key), unseen=policy(unseen))
     return column("bucketize_by", *parts, num_buckets, epsilon, weights, "null")
 
 
 def apply_buckets(x: Operand, bucket_boundaries: Operand) -> Column:
-    """The number of boundaries, a rising list, at or below each value. NaN gives null."""
+    """The number of boundaries, a rising list, at or below each value. NaN gives null.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     return {"y": fp.apply_buckets(inputs["age"], [18, 65])}
+        >>> fp.fit_transform(preprocessing_fn, [{"age": 9}, {"age": 18}, {"age": 70}])[1]
+        [{'y': 0}, {'y': 1}, {'y': 2}]
+    """
     return column("apply_buckets", x, bucket_boundaries, "null")
 
 
@@ -56,5 +80,12 @@ def apply_buckets_with_interpolation(x: Operand, bucket_boundaries: Operand) -> 
 
     With `quantiles` as the boundaries, this estimates each value's rank. A value outside them
     gives 0 or 1, and NaN gives null.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     return {"y": fp.apply_buckets_with_interpolation(inputs["x"], [0, 10, 100])}
+        >>> fp.fit_transform(preprocessing_fn, [{"x": 5}, {"x": 55}, {"x": 200}])[1]
+        [{'y': 0.25}, {'y': 0.75}, {'y': 1.0}]
     """
     return column("apply_buckets_with_interpolation", x, bucket_boundaries, "null", "float32")

@@ -21,6 +21,20 @@ def combine(
 ) -> list[Column]:
     """Reduces columns over the whole dataset with your own code. Only the results are saved.
 
+    The analyzer runs in the same passes as the built-in ones, and may read their results or feed
+    them. The fitted transform loads and serves without your code. Beam is not needed.
+
+    - Batches have their rows along axis 0, except that a constant has no such axis. Text and lists
+      of varying length are arrays of objects.
+    - A result that does not fit its dtype or shape, such as 2.5 for an `int64`, is an error.
+    - An exception becomes a `DataError` that shows your lines and has the original as its cause.
+    - Batches and merges depend on the input alone, and accumulators merge in the order of their
+      rows. The methods are called from several threads, so keep all state in the accumulator.
+    - If they exist, `setup` is called first, and `teardown` after the results are extracted, so not
+      in a fit that fails.
+    - An accumulator's estimated size counts toward the memory limit. It cannot spill.
+    - With a `cache_key`, accumulators are unpickled from the cache, so use only one that you trust.
+
     Args:
         inputs: The columns. A row with a null in any of them is left out.
         combiner: An object with the methods of a Beam `CombineFn`: `create_accumulator()`,

@@ -19,6 +19,14 @@ def count_per_key(
         key_vocabulary_filename: Also writes `count key` lines, as tf.Transform does, to a file of
             this name beside the saved transform.
         name: Keeps the counts under this name in `fitted.values`, and the keys under `name_keys`.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     fp.count_per_key(inputs["car"], name="cars")
+        ...     return {"car": inputs["car"]}
+        >>> fp.analyze(preprocessing_fn, [{"car": "van"}, {"car": "cab"}, {"car": "van"}]).values
+        {'cars': [1, 2], 'cars_keys': ['cab', 'van']}
     """
     if key_vocabulary_filename is not None:
         counts, keys = call_many("size_by", *strata(key, key, for_file=True))
@@ -40,6 +48,14 @@ def histogram(
             By default they are 0, 0.1, ... 1.
         categorical: Gives the counts and keys of `count_per_key` instead.
         name: Keeps the counts under this name in `fitted.values`, and the edges under `name_edges`.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     fp.histogram(inputs["x"], [0, 10, 20], name="bins")
+        ...     return {"x": inputs["x"]}
+        >>> fp.analyze(preprocessing_fn, [{"x": 1}, {"x": 10}, {"x": 15}, {"x": 99}]).values
+        {'bins': [1, 3], 'bins_edges': [0, 10, 20]}
     """
     if categorical:
         keys, counts = count_per_key(x, name=name)
@@ -55,6 +71,13 @@ def estimated_probability_density(
 
     A bin with no width counts as 1 wide. If it is `categorical`, the result is the share of the
     dataset that equals the value.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     return {"y": fp.estimated_probability_density(inputs["x"], [0, 1, 2])}
+        >>> fp.fit_transform(preprocessing_fn, [{"x": 0.1}, {"x": 0.2}, {"x": 0.3}, {"x": 1.5}])[1]
+        [{'y': 0.75}, {'y': 0.75}, {'y': 0.75}, {'y': 0.25}]
     """
     if categorical:
         return column("category_share", x)

@@ -18,6 +18,14 @@ def count_encode(key: Operand, *, normalize: bool = False, unseen: Unseen = "glo
     """How often each key occurred in the fit, which by default is 0 for an unseen one.
 
     With `normalize`, the result is a `float32` share of all the keys that were not null.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     return {"y": fp.count_encode(inputs["car"])}
+        >>> fitted = fp.analyze(preprocessing_fn, [{"car": "van"}, {"car": "cab"}, {"car": "van"}])
+        >>> fitted.transform([{"car": "van"}, {"car": "bus"}, {"car": None}])
+        [{'y': 2}, {'y': 0}, {'y': None}]
     """
     return column("count_encode", key, bool(normalize), policy(unseen))
 
@@ -37,6 +45,10 @@ def target_encode(
     A model must not see its own row's label in this. So `fit_transform`, the `--analyze` splits of
     a job, and any analyzer of the result get a value that comes from the other folds alone.
     Everything else gets the value from all rows, and needs neither `label` nor `fold_key`.
+
+    So train on the rows of `fit_transform`: `fitted.transform(data)` has seen their labels. An
+    encoding is `(sum of the key's labels + smoothing * overall mean) / (its rows + smoothing)`, and
+    out of fold the overall mean too is that of the other folds.
 
     Args:
         key: What is encoded.
@@ -78,6 +90,8 @@ def aggregate_per_key(
 
     The result has the shape of `key`. It includes the row's own value, so for a label use
     `target_encode`.
+
+    The infinities enter only `"count"`, `"sum"`, `"min"` and `"max"`.
 
     Args:
         x: Numbers, or anything for a count. Nulls and NaN are left out.

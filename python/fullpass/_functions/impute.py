@@ -15,6 +15,9 @@ def impute(
 ) -> Column:
     """Replaces each null and NaN.
 
+    The default strategy needs numbers. Any string that is not a strategy is the fill, as in
+    `impute(company, "unknown")`.
+
     Args:
         x: Numbers, strings or bools, in any shape. A missing list becomes an empty one.
         strategy: `"mean"` or `"median"`, which make integers `float64`; `"mode"`; `"constant"`;
@@ -43,5 +46,12 @@ def missing_indicator(x: Operand, dtype: DTypeLike = "bool") -> Column:
     """Whether each element is null or NaN, and so is what `impute` replaces.
 
     For whether a whole list is missing, use `is_missing(lengths(x))`.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     return {"y": fp.missing_indicator(inputs["x"])}
+        >>> fp.fit_transform(preprocessing_fn, [{"x": 1.0}, {"x": None}, {"x": float("nan")}])[1]
+        [{'y': False}, {'y': True}, {'y': True}]
     """
     return cast(column("missing_indicator", x), dtype)

@@ -30,6 +30,14 @@ def scale_robust(
     """`x` less its median, over the distance from its `lower` quantile to its `upper`.
 
     Where those are equal it is only centred. This is scikit-learn's `RobustScaler`.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     return {"y": fp.scale_robust(inputs["x"])}
+        >>> rows = [{"x": 1}, {"x": 2}, {"x": 3}, {"x": 4}, {"x": 99}]
+        >>> fp.fit_transform(preprocessing_fn, rows)[1]
+        [{'y': -1.0}, {'y': -0.5}, {'y': 0.0}, {'y': 0.5}, {'y': 48.0}]
     """
     parts = strata(x, elementwise=elementwise)
     return column("scale_robust_by", *parts, [lower, upper], epsilon, dtype_name(output_dtype))
@@ -43,7 +51,18 @@ def winsorize(
     epsilon: float | None = None,
     elementwise: bool = False,
 ) -> Column:
-    """`x` clipped to its `lower` and `upper` quantiles, which are rounded if it is integers."""
+    """`x` clipped to its `lower` and `upper` quantiles, which are rounded if it is integers.
+
+    It keeps the dtype of `x`, and brings an infinity to its bounds.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     return {"y": fp.winsorize(inputs["x"], 0.25, 0.75)}
+        >>> rows = [{"x": 1}, {"x": 2}, {"x": 3}, {"x": 4}, {"x": 99}]
+        >>> fp.fit_transform(preprocessing_fn, rows)[1]
+        [{'y': 2}, {'y': 2}, {'y': 3}, {'y': 4}, {'y': 4}]
+    """
     return column("winsorize_by", *strata(x, elementwise=elementwise), [lower, upper], epsilon)
 
 
@@ -61,6 +80,13 @@ def scale_to_quantile(
     The rank is interpolated between `num_quantiles` fitted ones, as by scikit-learn's
     `QuantileTransformer`. Equal values share their middle rank, except that the smallest give 0
     and the largest 1, as does whatever lies beyond them. A constant column gives the middle.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     return {"y": fp.scale_to_quantile(inputs["x"], num_quantiles=3)}
+        >>> fp.fit_transform(preprocessing_fn, [{"x": 1}, {"x": 2}, {"x": 1000}])[1]
+        [{'y': 0.0}, {'y': 0.5}, {'y': 1.0}]
     """
     options = {
         "distribution": distribution,
@@ -93,6 +119,14 @@ def scale_by_power(
         elementwise: Whether each position within the row is fitted on its own.
         output_dtype: The float that the result is given in.
         name: Keeps λ in `fitted.values`.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     return {"y": fp.scale_by_power(inputs["x"], "box_cox")}
+        >>> rows = fp.fit_transform(preprocessing_fn, [{"x": 10**n} for n in range(4)])[1]
+        >>> [round(row["y"], 2) for row in rows]
+        [-1.34, -0.45, 0.45, 1.34]
     """
     parts = strata(x, elementwise=elementwise)
     if name is not None:

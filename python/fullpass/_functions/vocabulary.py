@@ -32,9 +32,25 @@ def vocabulary(
     fingerprint_shuffle: bool = False,
     file_format: Literal["text", "tfrecord_gzip"] = "text",
 ) -> Column:
-    """The distinct tokens of `x` as a constant list, by falling score and then by falling bytes.
+    r"""The distinct tokens of `x` as a constant list, by falling score and then by falling bytes.
 
-    A token's score is its count, unless there are `weights` or `labels`. Nulls are skipped.
+    A token's id is its position in the list. Nulls are skipped, and the list may be empty.
+
+    - Each token gets a score: its count, its total of `weights`, or its mutual information with
+      `labels`. In a tie, integers compare as their digits.
+    - `top_k` and `frequency_threshold` then cut the list, and with a `key_fn` the `coverage_*`
+      limits add the best tokens of each key.
+    - `fingerprint_shuffle` sorts what is left.
+    - `reserved_tokens` go in front, and leave the rest.
+
+    With labels, let `n` be the weight of all rows, `x` a token's, `y` a label's and `c` that of
+    both together. The score is the sum over labels of `c * log2(c * n / (x * y))`. A row with
+    several labels counts once in `n` and `x`, and once under each label. Give each token once in a
+    row, as `deduplicate_tensor_per_row` does.
+
+    The file is written to `transform_fn/assets/` for trainers to read, and the transform keeps its
+    own copy of the tokens. In a text file, a token's line breaks are written as `\n` and `\r`, so
+    that line numbers stay ids; `"tfrecord_gzip"` holds any token as it is.
 
     Args:
         x: Strings or integers, in any shape.
@@ -85,6 +101,9 @@ def apply_vocabulary(
 ) -> Column:
     """The position of each token of `x` in `vocabulary`. A null token stays null.
 
+    A text file is read as TensorFlow reads it: a line ends with LF, CRLF or the end of the file, an
+    empty line is an error, and a byte order mark is part of the first token.
+
     Args:
         x: Strings or integers, in any shape. An integer equals the string of its digits.
         vocabulary: The result of `fp.vocabulary`, a list of tokens, or the path of a file with a
@@ -92,6 +111,13 @@ def apply_vocabulary(
             is read now, and the fitted transform does not need it.
         default_value: The id of a token that is not listed.
         num_oov_buckets: Gives such a token, by its hash, one of this many further ids instead.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     return {"y": fp.apply_vocabulary(inputs["size"], ["S", "M", "L"])}
+        >>> fp.fit_transform(preprocessing_fn, [{"size": "L"}, {"size": "XL"}])[1]
+        [{'y': 2}, {'y': -1}]
     """
     if isinstance(vocabulary, str | os.PathLike):
         path = os.fsdecode(vocabulary)
@@ -107,7 +133,19 @@ def apply_vocabulary(
 def compute_and_apply_vocabulary(
     x: Operand, *, default_value: int = -1, num_oov_buckets: int = 0, **options: Any
 ) -> Column:
-    """`apply_vocabulary` with the `vocabulary` of `x`, which takes the other `options`."""
+    """`apply_vocabulary` with the `vocabulary` of `x`, which takes the other `options`.
+
+    A null token stays null, and goes to no OOV bucket: `impute` it first to give it an id. Give a
+    `vocab_filename` to read the tokens back with `fitted.vocabulary`.
+
+    Example:
+        >>> import fullpass as fp
+        >>> def preprocessing_fn(inputs):
+        ...     return {"y": fp.compute_and_apply_vocabulary(inputs["car"], num_oov_buckets=1)}
+        >>> fitted = fp.analyze(preprocessing_fn, [{"car": "van"}, {"car": "cab"}, {"car": "van"}])
+        >>> fitted.transform([{"car": "van"}, {"car": "cab"}, {"car": "bus"}, {"car": None}])
+        [{'y': 0}, {'y': 1}, {'y': 2}, {'y': None}]
+    """
     return apply_vocabulary(
         x, vocabulary(x, **options), default_value=default_value, num_oov_buckets=num_oov_buckets
     )
