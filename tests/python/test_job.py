@@ -3,6 +3,7 @@
 import datetime
 import gzip
 import os
+import random
 import re
 import subprocess
 import sys
@@ -181,6 +182,23 @@ def test_a_huge_file_is_cut_at_the_same_rows_on_any_threads():
     assert [shard.stem[-14:] for shard in shards()] == [f"0000{n}-of-00003" for n in range(3)]
     assert all(pq.read_metadata(shard).num_rows > 0 for shard in shards())
     assert written()["x"].to_pylist() == [*range(rows), 0, 4]
+    assert contents("out") == contents("again")
+
+
+def test_shards_that_are_written_side_by_side_hold_every_row_in_order():
+    rows = 40_000
+    noise = random.Random(0)
+    padding = [noise.randbytes(999) for _ in range(rows)]
+    table = pa.table({"x": range(rows), "padding": padding})
+    pq.write_table(table, "huge.parquet", row_group_size=9_000)
+    for output, threads in [("out", 1), ("again", 8)]:
+        flags = {"threads": threads, "shard_size": "2MB", "passthrough": "x", "stats": True}
+        report = fp.run(scale, analyze="huge.parquet", output=output, **flags)
+        assert report.rows == {"train": rows}
+    counts = [pq.read_metadata(shard).num_rows for shard in shards()]
+    # A piece is never cut, so the shards that fall within one are empty.
+    assert len(counts) == 19 and [count for count in counts if count] == [9_000] * 3 + [13_000]
+    assert written()["x"].to_pylist() == [*range(rows)]
     assert contents("out") == contents("again")
 
 

@@ -9,11 +9,21 @@ use fullpass_io::Schema;
 
 use crate::analyzing::Analyzing;
 use crate::cache::CachedFit;
-use crate::cluster::Fitting;
 use crate::reading::{Afterwards, Reading};
 use crate::runner::Runner;
 use crate::source::Source;
 use crate::{CacheUse, Dataset, Engine, Preprocessing};
+
+/// What to fit, and on what.
+#[derive(Clone, Copy)]
+pub struct Fitting<'a> {
+    pub pipeline: &'a Pipeline,
+    pub schema: &'a Schema,
+    pub reading: &'a Reading<'a>,
+    /// The number of files in each split that is analyzed. They are the reading's first.
+    pub splits: &'a [usize],
+    pub afterwards: Afterwards,
+}
 
 /// A fit, with what the user should hear of it once it is known to be the final one.
 pub struct Fitted {
@@ -33,32 +43,21 @@ impl Engine {
         let data = &self.to_analyze(data)?;
         let fitted = self.with_schema(function, data, schema, |schema, pipeline, reading| {
             let (splits, afterwards) = (&[data.inputs.len()], Afterwards::Done);
-            let is_guess = reading.is_guess();
-            let fitting = Fitting { pipeline: &pipeline, schema, is_guess, splits, afterwards };
-            let engine = self.submit(data, Some(fitting), None)?;
-            engine.fit(pipeline, schema, reading, splits, afterwards)
+            let fitting = Fitting { pipeline: &pipeline, schema, reading, splits, afterwards };
+            self.submit(data, Some(fitting), None)?.fit(fitting)
         })?;
         fitted.warnings.iter().try_for_each(|warning| self.monitor.warn(warning))?;
         Ok(fitted.transform)
     }
 
-    /// Fits `pipeline` on the first inputs of `reading`, which are splits of so many files each.
-    pub(crate) fn fit(
-        &self,
-        mut pipeline: Pipeline,
-        schema: &Schema,
-        reading: &Reading<'_>,
-        split_sizes: &[usize],
-        afterwards: Afterwards,
-    ) -> Result<Fitted> {
+    pub(crate) fn fit(&self, fitting: Fitting<'_>) -> Result<Fitted> {
+        let Fitting { schema, reading, afterwards, .. } = fitting;
         let (mut files, mut splits) = (0..0, Vec::new());
-        for size in split_sizes {
+        for size in fitting.splits {
             splits.push(Source::Raw(reading, files.end..files.end + size));
             files.end += size;
         }
-        if let Some(previous) = &self.previous {
-            pipeline.keep_ids(previous);
-        }
+        let pipeline = self.keeping_ids(fitting.pipeline);
         let cached = CachedFit::new(self, &pipeline)?;
         let (mut fit, mut warnings) = (Fit::new(pipeline)?, BTreeSet::new());
         let passes = fit.passes_left();
@@ -94,6 +93,15 @@ impl Engine {
         let cache = cached.map(|cached| cached.finish(files.len(), &mut warnings));
         let raw_schema = RawSchema { columns: schema.column_names(), text: schema.to_text() };
         Ok(Fitted { transform: self.pool.install(|| fit.finish(raw_schema))?, warnings, cache })
+    }
+
+    /// `pipeline`, made to keep the ids of the previous fit if there is one.
+    pub(crate) fn keeping_ids(&self, pipeline: &Pipeline) -> Pipeline {
+        let mut pipeline = pipeline.clone();
+        if let Some(previous) = &self.previous {
+            pipeline.keep_ids(previous);
+        }
+        pipeline
     }
 
     /// Reads every column of a `reading` by guessed types, only to see that its values fit.

@@ -3,8 +3,8 @@
 use fullpass_core::{FittedTransform, Result, bail};
 use fullpass_io::Schema;
 
-use crate::cluster::{Fitting, Writing};
-use crate::output::{Output, Written};
+use crate::fit::Fitting;
+use crate::output::{Output, Writing, Written};
 use crate::reading::{Afterwards, Reading};
 use crate::staging::Staging;
 use crate::{Dataset, Destination, Dialect, Engine, Preprocessing, Report};
@@ -79,12 +79,12 @@ impl Engine {
                 let writing = Writing {
                     output: &output,
                     passthrough: &extra,
-                    root: staging.location(),
+                    root: &staging.location(),
                     described: schema,
                     transform: Some(transform),
                 };
                 let engine = engine.submit(data, None, Some(writing))?;
-                engine.write_output(&output, transform, &extra, &reading, staging, schema)
+                engine.write_output(writing, transform, &reading, staging)
             })
         })
     }
@@ -110,20 +110,14 @@ impl Engine {
                 let extra = self.passthrough(&destination.passthrough, &read, faithful, data)?;
                 pipeline.check_passthrough(&extra)?;
                 let staging = Staging::new(&destination.folder)?;
-                let (is_guess, described) =
-                    (reading.is_guess(), destination.stats.then_some(schema));
-                let (root, splits) = (staging.location(), &analyzed[..]);
-                let engine = self.submit(
-                    data,
-                    Some(Fitting { pipeline: &pipeline, schema, is_guess, splits, afterwards }),
-                    Some(Writing { output, passthrough: &extra, root, described, transform: None }),
-                )?;
-                let fitted = engine.fit(pipeline, schema, reading, splits, afterwards)?;
-                let transform = &fitted.transform;
-                Ok((
-                    engine.write_output(output, transform, &extra, reading, staging, described)?,
-                    fitted,
-                ))
+                let (root, splits) = (&staging.location(), &analyzed[..]);
+                let described = destination.stats.then_some(schema);
+                let fitting = Fitting { pipeline: &pipeline, schema, reading, splits, afterwards };
+                let writing =
+                    Writing { output, passthrough: &extra, root, described, transform: None };
+                let engine = self.submit(data, Some(fitting), Some(writing))?;
+                let fitted = engine.fit(fitting)?;
+                Ok((engine.write_output(writing, &fitted.transform, reading, staging)?, fitted))
             })?;
         written.report.passes = Some(fitted.transform.explain().passes.len());
         written.report.cache = fitted.cache;

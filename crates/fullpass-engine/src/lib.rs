@@ -47,7 +47,6 @@ mod surveying;
 mod tfx_splits;
 mod updates;
 mod watch;
-mod window;
 mod write;
 
 use std::num::NonZeroUsize;

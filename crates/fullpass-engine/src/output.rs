@@ -63,6 +63,20 @@ impl<'a> Output<'a> {
     }
 }
 
+/// What to write, and where.
+#[derive(Clone, Copy)]
+pub struct Writing<'a> {
+    pub output: &'a Output<'a>,
+    /// The raw columns that are written beside the outputs.
+    pub passthrough: &'a Pipeline,
+    /// The output folder, while it is out of sight.
+    pub root: &'a Location,
+    /// The raw columns that have statistics taken, as the outputs then do.
+    pub described: Option<&'a Schema>,
+    /// The transform to send to a cluster, unless a fit comes first.
+    pub transform: Option<&'a FittedTransform>,
+}
+
 /// An output that is complete, and not yet in place.
 pub struct Written {
     pub staging: Staging,
@@ -83,33 +97,32 @@ pub struct Noticed {
 /// Splits that have been written.
 pub struct Splits {
     rows: Vec<(String, u64)>,
+    /// The transform, with the columns that pass through it.
+    applied: FittedTransform,
     stats: Option<Gathering>,
     noticed: Noticed,
 }
 
 impl Engine {
-    /// Writes `transform`, and each split's rows with the raw columns of `passthrough` beside them.
-    /// With a schema to be `described`, it writes statistics of those columns and of the outputs.
+    /// Writes `transform`, each split's rows, and any statistics.
     pub(crate) fn write_output(
         &self,
-        output: &Output<'_>,
+        writing: Writing<'_>,
         transform: &FittedTransform,
-        passthrough: &Pipeline,
         reading: &Reading<'_>,
         staging: Staging,
-        described: Option<&Schema>,
     ) -> Result<Written> {
-        let (destination, root) = (output.destination, staging.location());
+        let Writing { output, root, .. } = writing;
+        let destination = output.destination;
         write_with_exports(transform, &root.join(GRAPH_FOLDER), &destination.exporters)?;
+        let Splits { rows, applied, stats, noticed } =
+            self.write_splits(writing, transform, reading)?;
         let as_examples = matches!(output.format(), Format::TfRecord | Format::TfRecordGzip);
         if as_examples && destination.materialize && !destination.passthrough.is_empty() {
-            let applied = transform.with_passthrough(passthrough)?;
-            write_passthrough(&applied.outputs()[transform.outputs().len()..], &root)?;
+            write_passthrough(&applied.outputs()[transform.outputs().len()..], root)?;
         }
-        let Splits { rows, stats, noticed } =
-            self.write_splits(output, transform, passthrough, reading, &root, described)?;
         if let Some(stats) = stats {
-            self.pool.install(|| stats.finish(transform))?.write(&root)?;
+            self.pool.install(|| stats.finish(transform))?.write(root)?;
         }
         let report = Report { rows, ..Report::new(transform.clone(), &destination.folder) };
         Ok(Written { staging, overwrite: destination.overwrite, report, noticed })
@@ -118,12 +131,9 @@ impl Engine {
     /// The part of [`write_output`](Self::write_output) that reads rows.
     pub(crate) fn write_splits(
         &self,
-        output: &Output<'_>,
+        Writing { output, passthrough, root, described, .. }: Writing<'_>,
         transform: &FittedTransform,
-        passthrough: &Pipeline,
         reading: &Reading<'_>,
-        root: &Location,
-        described: Option<&Schema>,
     ) -> Result<Splits> {
         let (destination, mut written) = (output.destination, Vec::new());
         let (examples, applied) =
@@ -187,6 +197,7 @@ impl Engine {
         let (missing, constant) = (analyzed.missing(), analyzed.constant());
         Ok(Splits {
             rows: written,
+            applied,
             stats,
             noticed: Noticed { missing, constant, missing_elsewhere },
         })

@@ -3,6 +3,7 @@
 use fullpass_core::{FittedTransform, Pipeline, Result, bail};
 use fullpass_io::{FeatureKind, Schema, schema_beside};
 
+use crate::fit::Fitting;
 use crate::reading::Afterwards;
 use crate::{Dataset, Engine, Inputs};
 
@@ -61,9 +62,9 @@ impl Engine {
             Ok(pipeline)
         };
         self.with_schema(&function, data, schema, |schema, pipeline, reading| {
-            Ok(self
-                .fit(pipeline, schema, reading, &[data.inputs.len()], Afterwards::Done)?
-                .transform)
+            let (splits, afterwards) = (&[data.inputs.len()], Afterwards::Done);
+            let fitting = Fitting { pipeline: &pipeline, schema, reading, splits, afterwards };
+            Ok(self.fit(fitting)?.transform)
         })
     }
 }

@@ -82,9 +82,9 @@ impl Engine {
         let first = files.start;
         let scan = WriteScan { shards, inputs, first, sizes, runs, runner, encoder, observer };
         let (mut rows, mut tally) = (0, Tally::default());
-        self.scan(stage, &inputs[files], &scan, |(written, file)| {
+        self.scan(stage, &inputs[files], &scan, |(written, of_shard)| {
             rows += written;
-            self.add_tally(&mut tally, file)
+            self.add_tally(&mut tally, of_shard)
         })?;
         scan.encoder.warnings().iter().try_for_each(|warning| self.monitor.warn(warning))?;
         Ok((rows, tally))
@@ -118,10 +118,9 @@ struct Blocks<E: Encoder> {
     tally: Tally,
 }
 
-/// The shards of one run, which are written in turn.
+/// One shard. A system writes to a file on one thread at a time, so each has its own sink.
 struct Sink<E: Encoder> {
-    open: Option<E::Shard>,
-    unopened: Range<usize>,
+    shard: E::Shard,
     rows: u64,
     tally: Tally,
 }
@@ -153,18 +152,6 @@ impl<E: Encoder> WriteScan<'_, E> {
         into.blocks.push(encoded.item);
         Ok(encoded.memory)
     }
-
-    /// Opens each shard before `end`, which finishes the one before it.
-    fn open_shards_before(&self, sink: &mut Sink<E>, end: usize) -> Result<()> {
-        let count = self.runs.last().map_or(0, |run| run.shards.end);
-        for shard in sink.unopened.start..end {
-            sink.open.take().map_or(Ok(()), |full| self.encoder.finish(full))?;
-            let name = self.shards.name(shard, count);
-            sink.open = Some(self.encoder.create(&self.shards.folder.join(name))?);
-            sink.unopened.start += 1;
-        }
-        Ok(())
-    }
 }
 
 impl<E: Encoder> Scan for WriteScan<'_, E> {
@@ -173,6 +160,14 @@ impl<E: Encoder> Scan for WriteScan<'_, E> {
     type Item = Blocks<E>;
     type Sink = Sink<E>;
     type Done = (u64, Tally);
+
+    fn sinks(&self, file: usize) -> Range<usize> {
+        self.run_led_by(self.first + file).shards
+    }
+
+    fn sink_of(&self, _: usize, item: &Blocks<E>) -> usize {
+        item.shard
+    }
 
     fn open(&self, file: usize) -> Result<Pieces<Self::Piece>> {
         let file = self.first + file;
@@ -210,26 +205,20 @@ impl<E: Encoder> Scan for WriteScan<'_, E> {
         Ok(Processed { item, rows, memory })
     }
 
-    fn begin(&self, file: usize) -> Result<Sink<E>> {
-        Ok(Sink {
-            open: None,
-            unopened: self.run_led_by(self.first + file).shards,
-            rows: 0,
-            tally: Tally::default(),
-        })
+    fn begin(&self, shard: usize) -> Result<Sink<E>> {
+        let count = self.runs.last().map_or(0, |run| run.shards.end);
+        let shard =
+            self.encoder.create(&self.shards.folder.join(self.shards.name(shard, count)))?;
+        Ok(Sink { shard, rows: 0, tally: Tally::default() })
     }
 
     fn consume(&self, sink: &mut Sink<E>, item: Blocks<E>) -> Result<()> {
-        self.open_shards_before(sink, item.shard + 1)?;
         sink.rows += item.rows;
         sink.tally.merge(item.tally)?;
-        let shard = sink.open.as_mut().expect("a shard has just been opened");
-        item.blocks.into_iter().try_for_each(|block| self.encoder.append(shard, block))
+        item.blocks.into_iter().try_for_each(|block| self.encoder.append(&mut sink.shard, block))
     }
 
-    fn end(&self, mut sink: Sink<E>) -> Result<Self::Done> {
-        let end = sink.unopened.end;
-        self.open_shards_before(&mut sink, end)?;
-        sink.open.map_or(Ok(()), |last| self.encoder.finish(last)).map(|()| (sink.rows, sink.tally))
+    fn end(&self, Sink { shard, rows, tally }: Sink<E>) -> Result<Self::Done> {
+        self.encoder.finish(shard).map(|()| (rows, tally))
     }
 }

@@ -10,7 +10,8 @@ use fullpass_io::{Input, PackedSchema};
 
 use super::plan::{CODE, GRAPH, OutputPlan, PASSTHROUGH, Plan, read_graph};
 use super::{LoadCode, Session};
-use crate::output::Output;
+use crate::fit::Fitting;
+use crate::output::{Output, Writing};
 use crate::reading::{Afterwards, Reading};
 use crate::{Cache, Dataset, Destination, Engine, Inputs, MemoryLimit, ShardSize, Split, bind};
 
@@ -29,15 +30,17 @@ pub fn follow(folder: &Location, session: Session, load: &LoadCode) -> Result<Op
     let (graph, constants) = read_graph(folder, GRAPH)?;
     let (fitted, reading) = match &plan.fit {
         Some(fit) => {
-            let schema = fit.schema.unpack()?;
-            let traced = function.map(|function| function.trace(&Inputs::of(&schema)));
+            let schema = &fit.schema.unpack()?;
+            let traced = function.map(|function| function.trace(&Inputs::of(schema)));
             let pipeline =
-                Pipeline::unpack(&graph, &constants, &traced.transpose()?.unwrap_or_default())?;
+                &Pipeline::unpack(&graph, &constants, &traced.transpose()?.unwrap_or_default())?;
             // The next pass over a file is as likely to be another worker's, so no rows are kept.
             let reading = Reading::new(&inputs, pipeline.inputs(), fit.is_guess, 0);
             let afterwards =
                 if fit.is_read_again { Afterwards::ReadAgain } else { Afterwards::Done };
-            let fitted = engine.fit(pipeline, &schema, &reading, &fit.splits, afterwards)?;
+            let splits = &fit.splits;
+            let fitted =
+                engine.fit(Fitting { pipeline, schema, reading: &reading, splits, afterwards })?;
             ((fitted.transform, Vec::from_iter(fitted.warnings)), reading)
         }
         None => {
@@ -53,8 +56,14 @@ pub fn follow(folder: &Location, session: Session, load: &LoadCode) -> Result<Op
         let described = output.described.as_ref().map(PackedSchema::unpack).transpose()?;
         let (splits, destination) = (output.splits_of(&inputs), output.destination());
         let (analyzed, others) = splits.split_at(output.analyzed);
-        let (all, root) = (Output::unchecked(analyzed, others, &destination), &output.root);
-        engine.write_splits(&all, &fitted.0, &passthrough, &reading, root, described.as_ref())?;
+        let writing = Writing {
+            output: &Output::unchecked(analyzed, others, &destination),
+            passthrough: &passthrough,
+            root: &output.root,
+            described: described.as_ref(),
+            transform: None,
+        };
+        engine.write_splits(writing, &fitted.0, &reading)?;
     }
     Ok(Some(fitted))
 }

@@ -26,7 +26,6 @@ pub(crate) use parcel::Parcel;
 pub(crate) use session::{Round, Session, Task};
 pub(crate) use spread::Spread;
 pub use submit::Draft;
-pub(crate) use submit::{Fitting, Writing};
 pub use worker::{LoadCode, Worker};
 
 use crate::{Engine, MemoryLimit, Preprocessing};

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use fullpass_core::plan::Fit;
-use fullpass_core::{Field, FittedTransform, Pipeline, Result, error};
+use fullpass_core::{Field, Result, error};
 use fullpass_io::files::Recipe;
 use fullpass_io::storage::Location;
 use fullpass_io::{PackedSchema, Schema};
 
 use super::Session;
 use super::plan::{CODE, FitPlan, GRAPH, OutputPlan, PASSTHROUGH, Plan, write_graph};
-use crate::output::Output;
-use crate::reading::Afterwards;
+use crate::fit::Fitting;
+use crate::output::Writing;
+use crate::reading::{Afterwards, Reading};
 use crate::staging::Staging;
 use crate::{Dataset, Engine, Inputs, Preprocessing};
 
@@ -20,25 +21,6 @@ const ROUNDS_PER_PASS: usize = 2;
 
 /// About how many times as many rounds a job takes if it has groups or per-dataset values.
 const WITH_GROUPS: usize = 4;
-
-/// The arguments of a fit.
-pub struct Fitting<'a> {
-    pub pipeline: &'a Pipeline,
-    pub schema: &'a Schema,
-    pub is_guess: bool,
-    pub splits: &'a [usize],
-    pub afterwards: Afterwards,
-}
-
-/// The arguments of writing an output.
-pub struct Writing<'a> {
-    pub output: &'a Output<'a>,
-    pub passthrough: &'a Pipeline,
-    pub root: Location,
-    pub described: Option<&'a Schema>,
-    /// The transform, unless a fit comes first.
-    pub transform: Option<&'a FittedTransform>,
-}
 
 /// The plan of a fit whose files are not known yet, and which no driver will follow.
 pub struct Draft {
@@ -68,7 +50,8 @@ impl Engine {
         folder: &Location,
     ) -> Result<Draft> {
         let (pipeline, afterwards) = (&function.trace(&Inputs::of(schema))?, Afterwards::Done);
-        let fitting = Fitting { pipeline, schema, is_guess: false, splits: &[], afterwards };
+        let reading = &Reading::once(&[]);
+        let fitting = Fitting { pipeline, schema, reading, splits: &[], afterwards };
         let engine = self.clone().with_code_of(Some(function));
         let (plan, rounds) = engine.plan(folder, runner, Some(fitting), None)?;
         plan.write(folder).map(|()| Draft { inputs: pipeline.inputs(), rounds })
@@ -103,11 +86,8 @@ impl Engine {
         if let Some(cache) = &self.cache {
             plan.caches = cache.folders()?;
         }
-        if let Some(Fitting { pipeline, schema, is_guess, splits, afterwards }) = fitting {
-            let mut pipeline = pipeline.clone();
-            if let Some(previous) = &self.previous {
-                pipeline.keep_ids(previous);
-            }
+        if let Some(Fitting { pipeline, schema, reading, splits, afterwards }) = fitting {
+            let (pipeline, is_guess) = (self.keeping_ids(pipeline), reading.is_guess());
             write_graph(folder, GRAPH, pipeline.pack()?)?;
             let (schema, is_read_again) =
                 (PackedSchema::of(schema), afterwards != Afterwards::Done);
@@ -143,7 +123,7 @@ impl From<Writing<'_>> for OutputPlan {
         Self {
             splits: splits.collect(),
             analyzed: output.analyzed,
-            root,
+            root: root.clone(),
             format: output.format(),
             materialize: output.destination.materialize,
             passthrough: output.destination.passthrough.clone(),
