@@ -1,4 +1,6 @@
 //! The graph, operators, analyzers and fitted transform of fullpass.
+//!
+//! This crate is not public: any release may change it. Depend on `fullpass` instead.
 
 pub mod analyzers;
 pub mod dataset;
@@ -15,6 +17,7 @@ mod output;
 mod pipeline;
 pub mod plan;
 mod program;
+mod saved_format;
 mod spelling;
 mod tensor;
 #[cfg(test)]
@@ -36,6 +39,7 @@ pub use locking::lock;
 pub use output::{Layout, Output, VocabularyFormat};
 pub use pipeline::{Pipeline, VocabularyFile};
 pub use program::{Program, Workspace};
+pub use saved_format::{check_format_version, read_all_of};
 pub use spelling::{means_missing, nearest_name, no_such};
 pub use tensor::{Axis, Batch, Element, Mask, Shape, Strings, Tensor, Values};
 pub use types::{DType, Dim, Field, MAX_VALUES_PER_ROW, Storage, Type};

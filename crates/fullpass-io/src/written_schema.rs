@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use fullpass_core::{FittedTransform, Output, Result, error};
+use fullpass_core::{FittedTransform, Output, Result, check_format_version, error, read_all_of};
+use serde::{Deserialize, Serialize};
 
 use crate::files::EXAMPLES_FOLDER;
 use crate::storage::Location;
@@ -11,6 +12,26 @@ use crate::{GRAPH_FOLDER, GRAPH_MANIFEST, Input, InputFormat, Schema};
 
 const TRANSFORMED_SCHEMA: &str = "transformed_metadata/schema.pbtxt";
 const PASSTHROUGH: &str = "passthrough.json";
+const PASSTHROUGH_VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Passthrough {
+    format_version: u32,
+    columns: Vec<Output>,
+}
+
+impl Passthrough {
+    fn parse(json: &[u8]) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Header {
+            format_version: u32,
+        }
+        let damaged = |cause| error!(Schema, "not a list of columns: {cause}");
+        let Header { format_version } = serde_json::from_slice(json).map_err(damaged)?;
+        check_format_version("this list of columns", format_version, PASSTHROUGH_VERSION)?;
+        read_all_of(json).map_err(damaged)
+    }
+}
 
 /// A schema, and its features in their order.
 type Written = (Schema, Vec<String>);
@@ -18,14 +39,16 @@ type Written = (Schema, Vec<String>);
 /// Lists in an output folder the raw `columns` that its tf.Examples hold beside the outputs. A
 /// record leaves out what is null, so only reading all of them could find these again.
 pub fn write_passthrough(columns: &[Output], folder: &Location) -> Result<()> {
-    let json = serde_json::to_vec_pretty(columns).map_err(|cause| error!(Internal, "{cause}"))?;
+    let list = Passthrough { format_version: PASSTHROUGH_VERSION, columns: columns.to_vec() };
+    let json = serde_json::to_vec_pretty(&list).map_err(|cause| error!(Internal, "{cause}"))?;
     folder.join(PASSTHROUGH).write(&json)
 }
 
 fn passthrough_beside(graph: &Location) -> Result<Vec<Output>> {
     match graph.parent().map(|folder| folder.join(PASSTHROUGH)) {
-        Some(file) if file.is_file()? => serde_json::from_slice(&file.read()?)
-            .map_err(|cause| error!(Schema, "not a list of columns: {cause}").in_file(file)),
+        Some(file) if file.is_file()? => {
+            Ok(Passthrough::parse(&file.read()?).map_err(|error| error.in_file(file))?.columns)
+        }
         _ => Ok(Vec::new()),
     }
 }

@@ -8,7 +8,7 @@
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
-use fullpass_core::{Error, Result, error};
+use fullpass_core::{Error, Result, check_format_version, error};
 use fullpass_io::storage::{Location, OpenFile, Writer};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -81,7 +81,7 @@ impl PackReader {
         Ok(Self { file: location.open()?, window: (0, Bytes::new()) })
     }
 
-    /// The entries, of which a pack in another version of the format offers none.
+    /// The entries.
     pub fn index(&mut self) -> Result<Index> {
         let end = self.file.size().checked_sub(FOOTER_BYTES).ok_or_else(damaged)?;
         let footer = self.file.read(end..end + FOOTER_BYTES)?;
@@ -90,9 +90,9 @@ impl PackReader {
         let offset = end.checked_sub(length).filter(|_| footer.ends_with(MAGIC));
         let (offset, checksum) = (offset.ok_or_else(damaged)?, number(&footer[12..20]));
         let checked = self.read(&Block { offset, length: length + 12, checksum })?;
-        if version != u64::from(FORMAT_VERSION) {
-            return Ok(Index::new());
-        }
+        // This is no damage: the pack stays, for the release that wrote it.
+        check_format_version("it", version as u32, FORMAT_VERSION)
+            .map_err(|error| error!(Usage, "{}", error.message()))?;
         postcard::from_bytes(&checked).map_err(|_| damaged())
     }
 
