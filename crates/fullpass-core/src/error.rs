@@ -75,6 +75,7 @@ impl Error {
     }
 
     /// A failure of the file system at `path`.
+    #[doc(hidden)]
     pub fn io(path: &Path, cause: std::io::Error) -> Self {
         Self::new(ErrorKind::Io, cause.to_string()).in_file(path.display())
     }
@@ -123,24 +124,28 @@ impl Error {
     }
 
     /// Turns a row within a batch into a row within its file.
+    #[doc(hidden)]
     pub fn after_rows(mut self, earlier_rows: u64) -> Self {
         self.0.row = self.0.row.map(|row| row + earlier_rows);
         self
     }
 
     /// Forgets the row, for a failure that no record caused.
+    #[doc(hidden)]
     pub fn without_row(mut self) -> Self {
         self.0.row = None;
         self
     }
 
     /// Adds a line to the message.
+    #[doc(hidden)]
     pub fn with_note(mut self, note: &str) -> Self {
         self.0.message += &format!("\n  {note}");
         self
     }
 
     /// Names the user's line, unless one is named already.
+    #[doc(hidden)]
     pub fn traced_at(mut self, origin: Option<&Origin>) -> Self {
         self.0.origin = self.0.origin.take().or_else(|| origin.cloned());
         self

@@ -6,6 +6,7 @@ use crate::Field;
 
 /// One column of a fitted transform's output.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Output {
     /// The column's name and type.
     #[serde(flatten)]
@@ -18,6 +19,12 @@ pub struct Output {
 }
 
 impl Output {
+    /// A column that is neither ids nor a part of a ragged or sparse feature.
+    #[doc(hidden)]
+    pub fn plain(field: Field) -> Self {
+        Self { field, ids: None, layout: Layout::Plain }
+    }
+
     /// The name that the function gave it, which the columns of a sparse output share.
     pub fn feature(&self) -> &str {
         match &self.layout {
@@ -30,6 +37,7 @@ impl Output {
 /// How a column presents itself in a TensorFlow schema and in tf.Examples.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Layout {
     /// One feature under the column's name: dense, optional, or a list of any length. A column
     /// with a ragged axis among several cannot be one feature, and is laid out as `Ragged`.

@@ -116,6 +116,7 @@ impl Pipeline {
     }
 
     /// [`vocabulary`](Self::vocabulary), with a choice of what the file holds.
+    #[doc(hidden)]
     pub fn vocabulary_file(&mut self, name: &str, file: VocabularyFile) -> Result<&mut Self> {
         file.check(name)?;
         let identity =
@@ -129,6 +130,7 @@ impl Pipeline {
     }
 
     /// Lets the vocabulary file called `file_name` be found under `key` as well.
+    #[doc(hidden)]
     pub fn asset_key(&mut self, key: &str, file_name: &str) -> &mut Self {
         self.asset_keys.insert(key.to_owned(), file_name.to_owned());
         self

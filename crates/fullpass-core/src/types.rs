@@ -69,6 +69,7 @@ impl DType {
     }
 
     /// How elements of this type are held.
+    #[doc(hidden)]
     pub fn storage(self) -> Storage {
         match self {
             Self::Bool => Storage::Bool,
@@ -106,6 +107,7 @@ impl DType {
 
     /// The values of an integer type, or the timestamps of the years 1 to 9999; those of `int64`
     /// for any other.
+    #[doc(hidden)]
     pub fn integer_range(self) -> RangeInclusive<i64> {
         match self {
             Self::Int8 => i8::MIN.into()..=i8::MAX.into(),
@@ -120,6 +122,7 @@ impl DType {
     }
 
     /// Keeps the low bits of `value` that an integer of this width has.
+    #[doc(hidden)]
     #[inline]
     pub fn wrap(self, value: i64) -> i64 {
         match self {
@@ -134,6 +137,7 @@ impl DType {
     }
 
     /// The narrowest type that holds both, by NumPy's rules, or `None` if they are unlike.
+    #[doc(hidden)]
     pub fn promote(self, other: Self) -> Option<Self> {
         let holds = |wide: Self, narrow: Self| {
             let (wide, narrow) = (wide.integer_range(), narrow.integer_range());
@@ -198,6 +202,7 @@ impl Dim {
     }
 
     /// The length of these axes flattened into one.
+    #[doc(hidden)]
     pub fn product(dims: &[Self]) -> Self {
         dims.iter().fold(Self::Fixed(1), |product, &dim| match (product, dim) {
             (Self::Fixed(a), Self::Fixed(b)) => Self::Fixed(a.saturating_mul(b)),
@@ -245,11 +250,13 @@ impl Type {
     }
 
     /// The same type with other elements.
+    #[doc(hidden)]
     pub fn with_dtype(&self, dtype: DType) -> Self {
         Self { dtype, ..self.clone() }
     }
 
     /// The same type with other axes.
+    #[doc(hidden)]
     pub fn with_dims(&self, dims: impl Into<Vec<Dim>>) -> Self {
         Self { dtype: self.dtype, dims: dims.into(), nullable: self.nullable }
     }
@@ -265,11 +272,13 @@ impl Type {
     }
 
     /// The number of elements in a row, if every axis is fixed.
+    #[doc(hidden)]
     pub fn values_per_row(&self) -> Option<usize> {
         Dim::product(&self.dims).size()
     }
 
     /// Resolves an axis within the row, where -1 is the last.
+    #[doc(hidden)]
     pub fn axis(&self, axis: i64) -> Result<usize> {
         let rank = self.rank() as i64;
         if !(-rank..rank).contains(&axis) {
@@ -279,6 +288,7 @@ impl Type {
     }
 
     /// Refuses a shape past [`MAX_VALUES_PER_ROW`], before anything is allocated for it.
+    #[doc(hidden)]
     pub fn check_size(&self) -> Result<()> {
         let sizes = self.dims.iter().filter_map(|dim| dim.size());
         if sizes.fold(1, |product: usize, size| product.saturating_mul(size.max(1)))

@@ -99,8 +99,8 @@ impl<'a> Analyzing<'a> {
             let mut ordered = ordered.finish()?.into_iter().flatten();
             let mut exact = updates.take_exact();
             let states = analyzers.iter().map(|analyzer| match analyzer.merging() {
-                Merging::Ordered => Ok(ordered.next()),
                 Merging::Exact => exact.next().map(merge_exact).transpose(),
+                _ => Ok(ordered.next()),
             });
             Ok(FileStates { states: states.collect::<Result<_>>()?, rows })
         })

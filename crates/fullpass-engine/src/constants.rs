@@ -8,6 +8,7 @@ use crate::{Dataset, Engine};
 impl Engine {
     /// Each of `columns` of `data`, by default all, as a constant whose first axis is the rows.
     /// That is how a side table becomes part of a transform. A missing list becomes an empty one.
+    #[doc(hidden)]
     pub fn read_constants(
         &self,
         data: &Dataset,

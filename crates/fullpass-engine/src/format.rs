@@ -34,6 +34,7 @@ impl Format {
     ];
 
     /// The names that [`parse`](str::parse) accepts.
+    #[doc(hidden)]
     pub fn names() -> impl Iterator<Item = &'static str> {
         Self::NAMES.into_iter().map(|(_, name)| name)
     }

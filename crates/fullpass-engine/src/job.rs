@@ -26,6 +26,7 @@ impl Split {
     }
 
     /// Whether `text` can name a split.
+    #[doc(hidden)]
     pub fn is_name(text: &str) -> bool {
         !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
     }

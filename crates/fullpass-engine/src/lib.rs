@@ -1,5 +1,7 @@
 //! The passes over datasets that fit and apply a fullpass transform.
 //!
+//! This crate is not public: any release may change it. Depend on `fullpass` instead.
+//!
 //! Everything that reads data is a [`scan`](scan::Scan): pieces of the inputs are decoded and
 //! processed on any thread, and their results are consumed in input order. Fitting, writing,
 //! streaming and surveying differ only in what they do with a piece.
@@ -113,7 +115,7 @@ impl Engine {
         Self { pool, memory_limit, ..self }
     }
 
-    /// The same engine, whose fits [keep the ids](fullpass_core::Pipeline::keep_ids) of `previous`.
+    /// The same engine, whose fits keep the ids of `previous`.
     pub fn with_previous(self, previous: Previous) -> Self {
         Self { previous: Some(previous), ..self }
     }

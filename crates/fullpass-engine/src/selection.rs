@@ -12,6 +12,7 @@ impl Engine {
     ///
     /// Without a `schema`, a transformed split has the one that is beside it, and any other data
     /// the one that is inferred.
+    #[doc(hidden)]
     pub fn select(
         &self,
         data: &Dataset,

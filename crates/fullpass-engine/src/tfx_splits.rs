@@ -11,6 +11,7 @@ const TRAIN: &str = "train";
 
 impl Split {
     /// The name of the split that `path` is in: that of its `Split-NAME` folder, or else `train`.
+    #[doc(hidden)]
     pub fn name_in(path: &str) -> &str {
         folder_in(path).map_or(TRAIN, |(name, _)| name)
     }

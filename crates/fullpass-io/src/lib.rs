@@ -1,4 +1,6 @@
 //! The file formats and schemas of fullpass.
+//!
+//! This crate is not public: any release may change it. Depend on `fullpass` instead.
 
 mod arrow;
 mod byte_stream;

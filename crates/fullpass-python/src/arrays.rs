@@ -1,7 +1,7 @@
 //! NumPy arrays as an Arrow table, without pyarrow.
 
 use fullpass_core::{
-    DType, Dim, Field, Layout, Output, Result, Shape, Storage, Tensor, Type, Value, Values, bail,
+    DType, Dim, Field, Output, Result, Shape, Storage, Tensor, Type, Value, Values, bail,
 };
 use fullpass_io::{arrow_schema, infer_type, to_record_batch};
 use pyo3::prelude::*;
@@ -37,7 +37,7 @@ pub fn table_of_arrays(
                 Elements::Objects(objects) => plain_values(&sizes, &objects),
             }
             .map_err(|error| error.in_column(&name))?;
-            outputs.push(Output { field: Field::new(name, ty), ids: None, layout: Layout::Plain });
+            outputs.push(Output::plain(Field::new(name, ty)));
             tensors.push(tensor);
         }
         let batch = to_record_batch(&arrow_schema(&outputs), rows, &Vec::from_iter(&tensors));

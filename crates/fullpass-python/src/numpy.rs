@@ -214,8 +214,7 @@ pub fn arrays_of_table(
             }
             Nulls::NumPy.check(field, column)?;
         }
-        let plain = |field| Output { field, ids: None, layout: Layout::Plain };
-        Ok((fields.into_iter().map(plain).collect::<Vec<_>>(), all))
+        Ok((fields.into_iter().map(Output::plain).collect::<Vec<_>>(), all))
     })?;
     Arrays::new(py)?.dict(py, &Feature::all(&outputs), &all)
 }

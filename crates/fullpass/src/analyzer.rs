@@ -5,8 +5,9 @@
 //! where it runs in the same passes as the built-in ones. The fitted transform holds only its
 //! results, so a program that serves it needs none of this code.
 //!
-//! It takes the crates `serde` and `typetag`. The name given to `typetag` and the serialized
-//! parameters identify the work, also in a cache, so change the name when the results change.
+//! It takes the crates `serde` 1 and `typetag` 0.2. The name given to `typetag` and the serialized
+//! parameters identify the work, also in a cache, so raise [`Analyzer::version`] when the state or
+//! the results change. Put a dot in the name, which no built-in one will ever have.
 //!
 //! ```
 //! use fullpass::analyzer::{Accumulator, Analyzer, AnyAccumulator, Merging, Node, Tensor};
@@ -17,7 +18,7 @@
 //! #[derive(Debug, Serialize, Deserialize)]
 //! struct Gcd;
 //!
-//! #[typetag::serde(name = "gcd")]
+//! #[typetag::serde(name = "shop.gcd")]
 //! impl Analyzer for Gcd {
 //!     fn output_types(&self, inputs: &[Node]) -> Result<Vec<Type>> {
 //!         match inputs {
@@ -80,4 +81,4 @@
 //! ```
 
 pub use fullpass_core::graph::{Accumulator, Analyzer, AnyAccumulator, Merging, Node};
-pub use fullpass_core::{Axis, Element, Mask, Shape, Strings, Tensor, Values};
+pub use fullpass_core::{Element, Mask, Shape, Strings, Tensor, Values};

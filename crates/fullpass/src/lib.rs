@@ -27,6 +27,15 @@
 //!
 //! A service that only applies a saved transform can turn off the default features. That leaves
 //! [`FittedTransform::load`] and [`RowTransformer`], and no Arrow, Parquet, cloud or HTTP code.
+//!
+//! # Compatibility
+//!
+//! What these pages show is public. The crates behind this one, and items hidden from the
+//! documentation, may change in any release.
+//!
+//! Batches are Arrow's, whose crates often have a new major version. fullpass takes one only in a
+//! release that Cargo counts as incompatible. Name Arrow's types through [`arrow_array`] and
+//! [`arrow_schema`] here, and they always match.
 
 pub mod analyzer;
 #[cfg(feature = "cli")]
@@ -38,26 +47,27 @@ mod server;
 #[cfg(feature = "cli")]
 mod terminal;
 
+#[cfg(feature = "engine")]
+pub use arrow_array;
+#[cfg(feature = "engine")]
+pub use arrow_schema;
 pub use fullpass_core::numbering::Previous;
 pub use fullpass_core::timestamp::DateOrder;
 pub use fullpass_core::{
-    AnalyzerSummary, DType, Dim, Error, ErrorKind, Explanation, Expr, Field, FittedTransform,
-    Layout, Output, PassSummary, Pipeline, Result, RowTransformer, Type, Value,
+    AnalyzerSummary, Change, DType, Difference, Dim, Error, ErrorKind, Explanation, Expr, Field,
+    FittedTransform, Layout, ListRef, Origin, Output, PassSummary, Pipeline, Result,
+    RowTransformer, TransformedRow, Type, Value, ValueRef,
 };
-pub use fullpass_core::{Change, Difference};
-pub use fullpass_core::{ListRef, TransformedRow, ValueRef};
 #[cfg(feature = "engine")]
 pub use fullpass_engine::{
-    BatchStream, Dataset, Destination, Dialect, Engine, Format, Inputs, Job, MemoryLimit, Monitor,
-    Preprocessing, Report, ShardSize, Split, explain, save, transform_batch,
+    BatchStream, Cache, CacheUse, Dataset, Destination, Dialect, Engine, Format, Inputs, Job,
+    MemoryLimit, Monitor, Preprocessing, Pruned, Report, ShardSize, Split, explain, save,
+    transform_batch,
 };
-#[cfg(feature = "engine")]
-pub use fullpass_engine::{Cache, CacheUse, Pruned};
-#[cfg(feature = "engine")]
-pub use fullpass_io::read_previous;
 #[cfg(feature = "engine")]
 pub use fullpass_io::storage::Location;
 #[cfg(feature = "engine")]
-pub use fullpass_io::{ReadOptions, Schema, read_graph_folder as load};
+pub use fullpass_io::{ReadOptions, Schema, read_graph_folder as load, read_previous};
 #[cfg(feature = "cli")]
+#[doc(hidden)]
 pub use terminal::ProgressBar;

@@ -8,7 +8,7 @@ use fullpass::{
     DType, Dataset, Engine, Expr, Field, FittedTransform, Inputs, Pipeline, Result, Schema,
     TransformedRow, Value, ValueRef,
 };
-use fullpass_core::ops::example::parse_example;
+use fullpass_core::ops::math::{Special, special};
 use fullpass_core::tf_example::wire::{put_field, put_varint};
 use fullpass_io::RowsInput;
 
@@ -138,8 +138,8 @@ fn many_operators(inputs: &Inputs) -> Result<Pipeline> {
         terms.with_sparse(None),
         weights.with_sparse(None),
         bag_of_words(&tokens, [1, 3], " ")?,
-        hashed_ids(&tokens, &nine, HashAlgorithm::Farmhash)?,
-        crossed_ids(&[&count; 12], &CrossHash::default())?,
+        hash_strings(&tokens, &nine, HashAlgorithm::Farmhash)?,
+        cross_hashed(&[&count; 12], &CrossHash::default())?,
         cross(&[&word, &tokens], "_")?,
         join(&[&word, &text, &date, &digits, &word, &text], "/")?,
         reduce_join(&tokens, "+")?,

@@ -6,6 +6,7 @@ use fullpass::functions::*;
 use fullpass::{
     DType, Dataset, Engine, Expr, Field, FittedTransform, Inputs, Pipeline, Result, Schema, Value,
 };
+use fullpass_core::analyzers::{Pruning, extrema, token_counts};
 use fullpass_core::graph::AnyAccumulator;
 use fullpass_core::plan::{Fit, Pass};
 use fullpass_core::{Program, RawSchema, Tensor, Workspace};

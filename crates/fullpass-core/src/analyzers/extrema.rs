@@ -11,6 +11,7 @@ use crate::{DType, Expr, Result, Type, Values};
 /// What NaN and the infinities do to an analyzer's result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum NonFinite {
     /// They count, so one NaN makes the result NaN.
     Include,

@@ -22,6 +22,7 @@ const SEARCH_STEPS: usize = 80;
 /// A family of power transforms.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum PowerMethod {
     /// For numbers of either sign.
     #[default]

@@ -13,6 +13,7 @@ use crate::{DType, Dim, Error, Field, Node, Program, Result, Type, bail, error};
 impl FittedTransform {
     /// Fails if an output needs a whole dataset, so that `what`, which works row by row, cannot
     /// give it. Filters do not count, since they never drop a row that is served.
+    #[doc(hidden)]
     pub fn require_row_wise(&self, what: &str) -> Result<()> {
         self.0.first_dataset_output.map_or(Ok(()), |at| Err(self.0.parts.refusal(at, what)))
     }
@@ -37,6 +38,7 @@ impl FittedTransform {
 
     /// The raw columns that transforming a dataset reads, in order of name: the
     /// [inputs](Self::inputs), and those that only filters need.
+    #[doc(hidden)]
     pub fn dataset_inputs(&self) -> Vec<Field> {
         input_fields(self.0.parts.nodes.iter().chain(self.filters()))
     }

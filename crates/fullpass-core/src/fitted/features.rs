@@ -6,6 +6,7 @@ use crate::{Layout, Output, Result, bail, error, no_such};
 
 impl FittedTransform {
     /// The same transform, giving only the outputs `features`, in that order.
+    #[doc(hidden)]
     pub fn select(&self, features: &[String]) -> Result<Self> {
         let mut parts = self.0.parts.clone();
         let mut kept = Vec::new();

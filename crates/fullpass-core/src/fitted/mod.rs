@@ -123,11 +123,13 @@ impl FittedTransform {
 
     /// The program that computes the outputs from the inputs. It drops no row, and fails unless the
     /// transform [works row by row](Self::require_row_wise).
+    #[doc(hidden)]
     pub fn program(&self) -> &Program {
         &self.0.program
     }
 
     /// What the transform remembers of the data that it was fitted on.
+    #[doc(hidden)]
     pub fn raw_schema(&self) -> &RawSchema {
         &self.0.parts.raw_schema
     }
@@ -138,6 +140,7 @@ impl FittedTransform {
     }
 
     /// The vocabularies that were given names, in order of name.
+    #[doc(hidden)]
     pub fn vocabularies(&self) -> &BTreeMap<String, VocabularyFile> {
         &self.0.parts.vocabularies
     }
@@ -157,6 +160,7 @@ impl FittedTransform {
     }
 
     /// The name of a vocabulary file for each key that finds it: its own name, and any other.
+    #[doc(hidden)]
     pub fn asset_map(&self) -> BTreeMap<String, String> {
         let own =
             self.vocabularies().iter().map(|(name, file)| (name.clone(), file.file_name(name)));

@@ -89,6 +89,7 @@ struct SavedVocabulary {
 
 impl FittedTransform {
     /// Writes the transform's own files into `folder`, where its vocabulary files must already be.
+    #[doc(hidden)]
     pub fn write_graph(&self, folder: &Path) -> Result<()> {
         let (manifest, constants) = self.encode(Some(&folder.join(ASSETS_FOLDER)))?;
         [(CONSTANTS, constants), (MANIFEST, manifest)].iter().try_for_each(|(name, bytes)| {
@@ -169,6 +170,7 @@ impl FittedTransform {
     }
 
     /// Whether `folder` holds a saved transform.
+    #[doc(hidden)]
     pub fn is_saved_in(folder: &Path) -> bool {
         folder.join(MANIFEST).is_file()
     }

@@ -49,6 +49,7 @@ pub trait Analyzer: Debug + Send + Sync {
     }
 
     /// Whether it can run again from its serialized form alone, as a per-dataset value must.
+    #[doc(hidden)]
     fn can_be_saved(&self) -> bool {
         true
     }
@@ -56,6 +57,7 @@ pub trait Analyzer: Debug + Send + Sync {
 
 /// What a runner must do for an analyzer's result to be the same on every run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Merging {
     /// Nothing: any state may take any batch, and states may merge in any order. Counts are so.
     Exact,
@@ -78,6 +80,7 @@ pub trait Accumulator: Serialize + DeserializeOwned + Send + 'static {
     fn memory(&self) -> usize;
 
     /// Moves what it can of the state to `file`, without changing any bit of the result.
+    #[doc(hidden)]
     fn spill(&mut self, _file: &Arc<SpillFile>) -> Result<()> {
         Ok(())
     }
@@ -100,32 +103,40 @@ pub trait Accumulator: Serialize + DeserializeOwned + Send + 'static {
     }
 }
 
-/// An [`Accumulator`] of any analyzer.
+/// An [`Accumulator`] of any analyzer. Implement that, and this follows.
 pub trait AnyAccumulator: Any + Send {
     /// See [`Accumulator::update`].
+    #[doc(hidden)]
     fn update_any(&mut self, inputs: &[&Tensor]) -> Result<()>;
 
     /// See [`Accumulator::merge`]. `later` must come from the same analyzer.
+    #[doc(hidden)]
     fn merge_any(&mut self, later: Box<dyn AnyAccumulator>) -> Result<()>;
 
     /// The state as bytes, for another process or a later run.
+    #[doc(hidden)]
     fn to_bytes(&self) -> Result<Vec<u8>>;
 
     /// Takes in a state of the same analyzer from its [bytes](Self::to_bytes).
+    #[doc(hidden)]
     fn merge_bytes(&mut self, later: &[u8]) -> Result<()>;
 
     /// Makes this state, which has seen no rows, the very one that gave `bytes`.
+    #[doc(hidden)]
     fn restore_bytes(&mut self, bytes: &[u8]) -> Result<()> {
         self.merge_bytes(bytes)
     }
 
     /// See [`Accumulator::finish`].
+    #[doc(hidden)]
     fn finish_any(self: Box<Self>) -> Result<Vec<Tensor>>;
 
     /// See [`Accumulator::memory`].
+    #[doc(hidden)]
     fn memory_any(&self) -> usize;
 
     /// See [`Accumulator::spill`].
+    #[doc(hidden)]
     fn spill_any(&mut self, file: &Arc<SpillFile>) -> Result<()>;
 
     /// See [`Accumulator::parts`].
@@ -141,6 +152,7 @@ pub trait AnyAccumulator: Any + Send {
     }
 
     /// See [`Accumulator::warning`].
+    #[doc(hidden)]
     fn warning_any(&self) -> Option<String>;
 }
 

@@ -41,11 +41,13 @@ pub struct Sparse {
 
 impl Expr {
     /// The raw column `field`.
+    #[doc(hidden)]
     pub fn input(field: &Field) -> Result<Self> {
         Ok(Node::input(field)?.into())
     }
 
     /// Applies a primitive operator.
+    #[doc(hidden)]
     pub fn apply(operator: impl Operator + 'static, inputs: &[&Self]) -> Result<Self> {
         Ok(Node::apply(Arc::new(operator), &nodes(inputs))?.into())
     }
@@ -61,16 +63,19 @@ impl Expr {
     }
 
     /// The node behind this handle.
+    #[doc(hidden)]
     pub fn node(&self) -> &Node {
         &self.node
     }
 
     /// The range of ids, if this is the very result of a mapper that declares one.
+    #[doc(hidden)]
     pub fn ids(&self) -> Option<&IdRange> {
         self.ids.as_ref()
     }
 
     /// Declares that every element is an id from `min` to `max`.
+    #[doc(hidden)]
     pub fn with_ids(self, min: &Self, max: &Self) -> Self {
         Self { ids: Some(IdRange { min: min.node.clone(), max: max.node.clone() }), ..self }
     }
@@ -81,21 +86,25 @@ impl Expr {
     }
 
     /// The same value, declaring no range of ids.
+    #[doc(hidden)]
     pub fn without_ids(self) -> Self {
         Self { ids: None, ..self }
     }
 
     /// The positions of the values, if this is sparse.
+    #[doc(hidden)]
     pub fn sparse(&self) -> Option<&Arc<Sparse>> {
         self.sparse.as_ref()
     }
 
     /// The same values at the given positions, or with `None` as a plain list.
+    #[doc(hidden)]
     pub fn with_sparse(self, sparse: Option<Arc<Sparse>>) -> Self {
         Self { sparse, ..self }
     }
 
     /// Whether this was written as a plain value, and so takes the dtype of what it meets.
+    #[doc(hidden)]
     pub fn is_literal(&self) -> bool {
         self.is_literal
     }

@@ -93,12 +93,14 @@ struct Content {
 
 impl Node {
     /// The raw column `field`.
+    #[doc(hidden)]
     pub fn input(field: &Field) -> Result<Self> {
         let id = NodeId::of(&("input", field), &[], &[])?;
         Self::new(id, NodeKind::Input(field.name.clone()), &[], field.ty.clone(), Level::Row)
     }
 
     /// The constant held in the one row of `value`.
+    #[doc(hidden)]
     pub fn constant(dtype: DType, value: impl Into<Arc<Tensor>>) -> Result<Self> {
         let value: Arc<Tensor> = value.into();
         debug_assert!(value.rows() == 1 && value.values.storage() == dtype.storage());
@@ -110,6 +112,7 @@ impl Node {
     }
 
     /// Checks types and applies `operator`. With only known inputs, it runs at once.
+    #[doc(hidden)]
     pub fn apply(operator: Arc<dyn Operator>, inputs: &[Self]) -> Result<Self> {
         let grain = Grain::of(inputs)?;
         let ty = operator.output_type(inputs)?;
@@ -133,6 +136,7 @@ impl Node {
     }
 
     /// Checks types and gives one node for each output of `analyzer`.
+    #[doc(hidden)]
     pub fn analyze(analyzer: Arc<dyn Analyzer>, inputs: &[Self]) -> Result<Vec<Self>> {
         Self::analysis(analyzer, inputs, false)
     }
@@ -189,16 +193,19 @@ impl Node {
     }
 
     /// The hash that names this node.
+    #[doc(hidden)]
     pub fn id(&self) -> NodeId {
         self.0.id
     }
 
     /// Where the value comes from.
+    #[doc(hidden)]
     pub fn kind(&self) -> &NodeKind {
         &self.0.kind
     }
 
     /// The name of the raw column, if this is one.
+    #[doc(hidden)]
     pub fn input_name(&self) -> Option<&str> {
         match self.kind() {
             NodeKind::Input(name) => Some(name),
@@ -207,6 +214,7 @@ impl Node {
     }
 
     /// The nodes that this one is computed from.
+    #[doc(hidden)]
     pub fn inputs(&self) -> &[Self] {
         &self.0.inputs
     }
@@ -222,6 +230,7 @@ impl Node {
     }
 
     /// What the value varies with.
+    #[doc(hidden)]
     pub fn level(&self) -> Level {
         self.0.level
     }
@@ -237,11 +246,13 @@ impl Node {
     }
 
     /// The number of passes of the fit that must end before this can be computed.
+    #[doc(hidden)]
     pub fn depth(&self) -> usize {
         self.0.depth
     }
 
     /// Whether, even once fitted, this is computed from groups or from a per-dataset value.
+    #[doc(hidden)]
     pub fn needs_dataset(&self) -> bool {
         self.0.needs_dataset
     }
@@ -252,6 +263,7 @@ impl Node {
     }
 
     /// The user's line that made this node.
+    #[doc(hidden)]
     pub fn origin(&self) -> Option<&Origin> {
         self.0.origin.as_ref()
     }
@@ -265,6 +277,7 @@ impl Node {
     }
 
     /// The value of an input that a type rule required to be constant, for a kernel to keep.
+    #[doc(hidden)]
     pub fn fitted_value(&self) -> Result<Arc<Tensor>> {
         match self.kind() {
             NodeKind::Constant(value) => Ok(value.clone()),
@@ -273,6 +286,7 @@ impl Node {
     }
 
     /// Reads an input that gives `what`, a single constant integer. `None` until it is fitted.
+    #[doc(hidden)]
     pub fn as_integer(&self, what: &str) -> Result<Option<i64>> {
         let ty = self.ty();
         if !self.is_constant() || !ty.dtype.is_integer() || ty.rank() > 0 || ty.nullable {
@@ -282,6 +296,7 @@ impl Node {
     }
 
     /// Reads an input that gives `what`, the length of an axis.
+    #[doc(hidden)]
     pub fn as_dim(&self, what: &str) -> Result<Dim> {
         match self.as_integer(what)? {
             Some(size @ 0..) => Ok(Dim::Fixed(size as usize)),

@@ -15,6 +15,7 @@ thread_local! {
     static CURRENT: RefCell<Option<Origin>> = const { RefCell::new(None) };
 }
 
+#[doc(hidden)]
 impl Origin {
     /// Line `line` of `file`.
     pub fn new(file: &str, line: u32) -> Self {

@@ -16,8 +16,10 @@ use crate::{Expr, Result, bail};
 #[derive(Clone, Debug)]
 pub struct LookupTable {
     /// Strings or integers.
+    #[doc(hidden)]
     pub keys: Expr,
     /// Elements of any dtype, or lists of them.
+    #[doc(hidden)]
     pub values: Expr,
 }
 
@@ -37,6 +39,7 @@ impl LookupTable {
 
     /// The table in which row `i` of `values`, of any shape, belongs to key `i`. A key that is
     /// null or listed twice is refused.
+    #[doc(hidden)]
     pub fn of_rows(keys: &Expr, values: &Expr) -> Result<Self> {
         let keys = bools_as_integers(keys)?;
         let Some(known) = keys.value().filter(|_| keys.ty().rank() == 1) else {
@@ -62,6 +65,7 @@ impl LookupTable {
     }
 
     /// The value of each key in `x`. One that is not listed gets the constant `default`, or null.
+    #[doc(hidden)]
     pub fn get(&self, x: &Expr, default: Option<&Expr>) -> Result<Expr> {
         if let Some(default) = default.filter(|default| !is_single(default)) {
             bail!(Graph, "the default must be a constant scalar, not {}", default.ty());
@@ -92,6 +96,7 @@ impl LookupTable {
 
     /// The id of each key in `x`. One that is not listed, or has the id -1, gets one of `buckets`
     /// ids that start at the table's size.
+    #[doc(hidden)]
     pub fn get_or_hash(&self, x: &Expr, buckets: u32) -> Result<Expr> {
         if self.is_vocabulary()? {
             return id_lookup(x, &self.keys, Unknown::Buckets(buckets));

@@ -15,6 +15,7 @@ use crate::{DType, Expr, Result, bail};
 /// The options of [`scale_by_power_by`].
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct PowerScaling {
     /// The family of transforms.
     pub method: PowerMethod,

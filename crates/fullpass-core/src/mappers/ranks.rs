@@ -21,6 +21,7 @@ const THINNEST_TAIL: f64 = 1e-7;
 /// The distribution that [`scale_to_quantile`] gives a column.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Distribution {
     /// Even, from 0 to 1.
     #[default]
@@ -32,6 +33,7 @@ pub enum Distribution {
 /// The options of [`scale_to_quantile`].
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct QuantileScaling {
     /// What the result is spread like.
     pub distribution: Distribution,

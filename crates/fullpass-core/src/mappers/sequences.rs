@@ -21,6 +21,7 @@ pub enum ListEnd {
 /// The options of [`pad_or_truncate`].
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Padding {
     /// Where a short list is filled.
     pub padding: ListEnd,

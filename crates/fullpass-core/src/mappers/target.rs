@@ -20,6 +20,7 @@ const MAX_FOLDS: u32 = 100;
 /// How far the mean of a key with few rows is drawn toward the mean of all rows.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Smoothing {
     /// As if the key had this many more rows, each with that overall mean.
     Rows(f64),
@@ -30,6 +31,7 @@ pub enum Smoothing {
 /// The options of [`target_encode`].
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct TargetEncoding {
     /// By default, 10 rows.
     pub smoothing: Smoothing,

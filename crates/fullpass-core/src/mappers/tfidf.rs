@@ -15,6 +15,7 @@ use crate::{DType, Expr, Result, bail};
 /// The options of [`idf`].
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct IdfOptions {
     /// Whether to count one more document, which holds every id. Otherwise an id that the fit
     /// never saw weighs infinitely much.

@@ -20,6 +20,7 @@ pub(crate) const PLACEHOLDER: &str = "49d0cd50-04bb-48c0-bc6f-5b575dce351a";
 /// Which tokens a vocabulary keeps, and in what order.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct VocabularyOptions {
     /// Keeps at most this many of the best tokens.
     pub top_k: Option<usize>,
@@ -32,10 +33,13 @@ pub struct VocabularyOptions {
     /// Orders the tokens that are kept by their SHA-1, which spreads the common ones out.
     pub fingerprint_shuffle: bool,
     /// How tokens are scored if there are labels.
+    #[doc(hidden)]
     pub information: InformationOptions,
     /// Keeps only tokens that can be a line of a text file: not empty, and with no line break.
+    #[doc(hidden)]
     pub lines_only: bool,
     /// Gives a vocabulary that would be empty the one token that tf.Transform gives it.
+    #[doc(hidden)]
     pub placeholder: bool,
 }
 
@@ -44,6 +48,7 @@ pub type KeyFn<'a> = &'a dyn Fn(&Expr) -> Result<Expr>;
 
 /// What a vocabulary may depend on beside its tokens.
 #[derive(Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct VocabularyInputs<'a> {
     /// What each row or token counts for, in place of 1.
     pub weights: Option<&'a Expr>,

@@ -63,6 +63,7 @@ impl<Tokens> Learned<Tokens> {
 impl Pipeline {
     /// Has every vocabulary keep the ids that it had in `previous`, and number new tokens after
     /// them.
+    #[doc(hidden)]
     pub fn keep_ids(&mut self, previous: &Previous) -> &mut Self {
         self.numbering.previous = Some(previous.clone());
         self

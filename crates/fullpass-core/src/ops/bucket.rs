@@ -12,6 +12,7 @@ const FEW_BOUNDARIES: usize = 32;
 /// The bucket of a NaN.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum NanBucket {
     /// None: the result is null.
     #[default]

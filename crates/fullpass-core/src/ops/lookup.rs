@@ -13,12 +13,14 @@ use crate::{DType, Expr, Result, Tensor, Type, Values, bail, quoted};
 /// What becomes of a token that is not among the keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Unknown {
     /// It gets this position.
     Value(i64),
     /// It gets one of this many positions after the keys, by its FarmHash fingerprint.
     Buckets(u32),
     /// It gets one of some positions among the keys, where an earlier fit had its buckets.
+    #[doc(hidden)]
     BucketsFrom {
         /// The first of those positions.
         first: u32,

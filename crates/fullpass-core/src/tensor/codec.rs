@@ -8,6 +8,7 @@
 use super::{Axis, Mask, Shape, Strings, Tensor, Values};
 use crate::{DType, Dim, Result, Storage, Type, bail, error};
 
+#[doc(hidden)]
 impl Tensor {
     /// Appends the bytes of this one-row tensor of type `ty` to `out`.
     pub fn encode_constant(&self, ty: &Type, out: &mut Vec<u8>) {

@@ -17,6 +17,7 @@ impl Mask {
     }
 
     /// Adds `position`.
+    #[doc(hidden)]
     #[inline]
     pub fn set(&mut self, position: usize) {
         self.cover(position + 1);
@@ -30,29 +31,34 @@ impl Mask {
     }
 
     /// The flags of the leading positions; all that follow are unset.
+    #[doc(hidden)]
     #[inline]
     pub fn flags(&self) -> &[bool] {
         &self.0
     }
 
     /// The positions in the set, rising.
+    #[doc(hidden)]
     pub fn positions(&self) -> impl Iterator<Item = usize> + '_ {
         self.0.iter().enumerate().filter_map(|(position, &set)| set.then_some(position))
     }
 
     /// Empties the set, keeping its buffer.
+    #[doc(hidden)]
     #[inline]
     pub fn clear(&mut self) {
         self.0.clear();
     }
 
     /// Adds every position of `other`.
+    #[doc(hidden)]
     #[inline]
     pub fn union(&mut self, other: &Self) {
         self.copy_range(0, other, 0..other.0.len());
     }
 
     /// Adds the positions of `source` within `range`, moved so that the range begins at `start`.
+    #[doc(hidden)]
     #[inline]
     pub fn copy_range(&mut self, start: usize, source: &Self, range: Range<usize>) {
         let end = range.end.min(source.0.len());

@@ -31,11 +31,13 @@ pub struct Tensor {
     pub nulls: Mask,
     /// The rows whose whole list is null rather than empty. Only ragged tensors have any, and
     /// such a row holds no elements, so most kernels need not look.
+    #[doc(hidden)]
     pub absent: Mask,
 }
 
 impl Tensor {
     /// A tensor of type `ty` with no rows.
+    #[doc(hidden)]
     pub fn empty(ty: &Type) -> Self {
         let mut tensor = Self::default();
         tensor.reset(ty, 0);
@@ -43,6 +45,7 @@ impl Tensor {
     }
 
     /// One element in each row.
+    #[doc(hidden)]
     pub fn scalars(values: impl Into<Values>) -> Self {
         let values = values.into();
         Self { shape: Shape::dense(values.len(), &[]), values, ..Self::default() }
@@ -54,6 +57,7 @@ impl Tensor {
     }
 
     /// Empties the tensor, keeping its buffers, for `rows` rows of type `ty` to be written.
+    #[doc(hidden)]
     #[inline]
     pub fn reset(&mut self, ty: &Type, rows: usize) {
         self.shape.reset(&ty.dims, rows);
@@ -63,6 +67,7 @@ impl Tensor {
     }
 
     /// Empties the tensor, keeping its buffers, for rows like those of `model` to be appended.
+    #[doc(hidden)]
     pub fn reset_like(&mut self, model: &Self) {
         self.shape.reset(&model.shape.dims(), 0);
         self.values.reset(model.values.storage());
@@ -82,6 +87,7 @@ impl Tensor {
     }
 
     /// The elements to append to, which must be stored as `T`.
+    #[doc(hidden)]
     #[inline]
     pub fn buffer<T: Element>(&mut self) -> &mut Vec<T> {
         T::buffer(&mut self.values)
@@ -97,6 +103,7 @@ impl Tensor {
     }
 
     /// The elements to append to, which must be text.
+    #[doc(hidden)]
     #[inline]
     pub fn strings_mut(&mut self) -> &mut Strings {
         match &mut self.values {
@@ -106,12 +113,14 @@ impl Tensor {
     }
 
     /// Appends a null element.
+    #[doc(hidden)]
     pub fn push_null(&mut self) {
         self.nulls.set(self.values.len());
         self.values.push_default();
     }
 
     /// Appends elements `range` of `source`, nulls included.
+    #[doc(hidden)]
     #[inline]
     pub fn extend_elements(&mut self, source: &Self, range: Range<usize>) {
         self.nulls.copy_range(self.values.len(), &source.nulls, range.clone());
@@ -119,6 +128,7 @@ impl Tensor {
     }
 
     /// Appends element `index` of `source`, `times` times.
+    #[doc(hidden)]
     #[inline]
     pub fn repeat_element(&mut self, source: &Self, index: usize, times: usize) {
         if source.nulls.get(index) {
@@ -133,6 +143,7 @@ impl Tensor {
     /// Items at depth 0 are rows, and those at depth `rank` are elements. The items land at the
     /// depth of this tensor that has as many axes below it; the lengths of the axes above that
     /// depth are the caller's to push.
+    #[doc(hidden)]
     pub fn extend_items(&mut self, source: &Self, depth: usize, mut items: Range<usize>) {
         let inner = &source.shape.axes[depth..];
         let first = self.shape.axes.len() - inner.len();
@@ -144,6 +155,7 @@ impl Tensor {
     }
 
     /// Appends rows `range` of `source`, which has the same type.
+    #[doc(hidden)]
     pub fn extend_rows(&mut self, source: &Self, range: Range<usize>) {
         self.absent.copy_range(self.rows(), &source.absent, range.clone());
         self.shape.rows += range.len();
@@ -151,6 +163,7 @@ impl Tensor {
     }
 
     /// The bytes that the buffers occupy.
+    #[doc(hidden)]
     pub fn memory(&self) -> usize {
         self.shape.memory() + self.values.memory() + self.nulls.memory() + self.absent.memory()
     }

@@ -5,6 +5,7 @@ use crate::{DType, Dim, Result, Type, Value, bail, timestamp};
 
 impl Tensor {
     /// A tensor of type `ty` with one row for each value.
+    #[doc(hidden)]
     pub fn from_rows<'a>(ty: &Type, rows: impl IntoIterator<Item = &'a Value<'a>>) -> Result<Self> {
         let mut tensor = Self::empty(ty);
         for (row, value) in rows.into_iter().enumerate() {
@@ -17,6 +18,7 @@ impl Tensor {
     ///
     /// A row may be spelled as a tf.Example would hold it: a scalar and a list of one are the
     /// same, an empty list is a missing scalar, and a flat list fills any fixed shape.
+    #[doc(hidden)]
     #[inline]
     pub fn push_row(&mut self, ty: &Type, value: &Value<'_>) -> Result<()> {
         let row = self.shape.rows;
@@ -40,6 +42,7 @@ impl Tensor {
 
     /// [`push_row`](Self::push_row) of a list that is not empty, for a type of one axis, without
     /// a [`Value::List`] having to be built.
+    #[doc(hidden)]
     pub fn push_list<T>(
         &mut self,
         ty: &Type,
@@ -121,6 +124,7 @@ impl Tensor {
     }
 
     /// Whether row `row` is missing as a whole.
+    #[doc(hidden)]
     pub fn is_null_row(&self, row: usize) -> bool {
         if self.shape.axes.iter().any(|axis| axis.size().is_none()) {
             return self.absent.get(row);
@@ -130,6 +134,7 @@ impl Tensor {
     }
 
     /// Item `index` at `depth` as a plain value.
+    #[doc(hidden)]
     pub fn item(&self, dtype: DType, depth: usize, index: usize) -> Value<'_> {
         match self.shape.axes.get(depth) {
             Some(axis) => {
@@ -141,6 +146,7 @@ impl Tensor {
     }
 
     /// Element `index` as a plain value.
+    #[doc(hidden)]
     #[inline]
     pub fn element(&self, dtype: DType, index: usize) -> Value<'_> {
         match &self.values {

@@ -94,11 +94,13 @@ pub struct Shape {
     /// The number of rows; 1 for a constant.
     pub rows: usize,
     /// The axes within a row, outermost first.
+    #[doc(hidden)]
     pub axes: Vec<Axis>,
 }
 
 impl Shape {
     /// A shape with only fixed axes.
+    #[doc(hidden)]
     pub fn dense(rows: usize, sizes: &[usize]) -> Self {
         Self { rows, axes: sizes.iter().map(|&size| Axis::fixed(size)).collect() }
     }
@@ -110,11 +112,13 @@ impl Shape {
     }
 
     /// The axes as a type describes them.
+    #[doc(hidden)]
     pub fn dims(&self) -> Vec<Dim> {
         self.axes.iter().map(|axis| axis.size.map_or(Dim::Ragged, Dim::Fixed)).collect()
     }
 
     /// The number of items at `depth`, which is also the number of lists along axis `depth`.
+    #[doc(hidden)]
     #[inline]
     pub fn count(&self, depth: usize) -> usize {
         self.axes[..depth].iter().fold(self.rows, |lists, axis| axis.span(0..lists).end)
@@ -127,28 +131,33 @@ impl Shape {
     }
 
     /// The elements under `items` at `depth`.
+    #[doc(hidden)]
     #[inline]
     pub fn elements(&self, depth: usize, items: Range<usize>) -> Range<usize> {
         self.descendants(depth..self.rank(), items)
     }
 
     /// The items at `depths.end` under `items` at `depths.start`.
+    #[doc(hidden)]
     #[inline]
     pub fn descendants(&self, depths: Range<usize>, items: Range<usize>) -> Range<usize> {
         self.axes[depths].iter().fold(items, |items, axis| axis.span(items))
     }
 
     /// The row that holds `item` at `depth`, for naming it in an error.
+    #[doc(hidden)]
     pub fn row_of(&self, depth: usize, item: usize) -> usize {
         self.axes[..depth].iter().rev().fold(item, |item, axis| axis.list_of(item))
     }
 
     /// The row that holds `element`.
+    #[doc(hidden)]
     pub fn row_of_element(&self, element: usize) -> usize {
         self.row_of(self.rank(), element)
     }
 
     /// Gives the first `count` axes of this freshly reset shape the lengths they have in `source`.
+    #[doc(hidden)]
     #[inline]
     pub fn copy_outer_axes(&mut self, source: &Self, count: usize) {
         for (axis, from) in self.axes[..count].iter_mut().zip(&source.axes) {
@@ -158,6 +167,7 @@ impl Shape {
     }
 
     /// The first row whose lists differ in length from those of `other`, which has the same type.
+    #[doc(hidden)]
     pub fn first_difference(&self, other: &Self) -> Option<usize> {
         self.axes.iter().zip(&other.axes).enumerate().find_map(|(depth, (a, b))| {
             let differs = a.offsets.iter().zip(&b.offsets).position(|(a, b)| a != b)?;

@@ -23,12 +23,14 @@ impl Default for Strings {
 
 impl Strings {
     /// String `i` is `bytes[offsets[i]..offsets[i + 1]]`. The offsets run from 0 to the end.
+    #[doc(hidden)]
     pub fn from_parts(offsets: Vec<usize>, bytes: Vec<u8>) -> Self {
         debug_assert!(offsets.first() == Some(&0) && offsets.last() == Some(&bytes.len()));
         Self { offsets, bytes, codes: Vec::new(), coded: false }
     }
 
     /// Position `i` holds string `codes[i]` of these, which must not be coded already.
+    #[doc(hidden)]
     pub fn with_codes(self, codes: Vec<u32>) -> Self {
         debug_assert!(!self.coded && codes.iter().all(|&code| (code as usize) < self.len()));
         Self { codes, coded: true, ..self }
@@ -58,24 +60,28 @@ impl Strings {
     }
 
     /// Each position's entry, if the strings are coded. Entries may repeat or go unused.
+    #[doc(hidden)]
     #[inline]
     pub fn codes(&self) -> Option<&[u32]> {
         self.coded.then_some(&self.codes)
     }
 
     /// The number of entries, which is the number of positions unless the strings are coded.
+    #[doc(hidden)]
     #[inline]
     pub fn entry_count(&self) -> usize {
         self.offsets.len() - 1
     }
 
     /// Entry `index`.
+    #[doc(hidden)]
     #[inline]
     pub fn entry(&self, index: usize) -> &[u8] {
         &self.bytes[self.offsets[index]..self.offsets[index + 1]]
     }
 
     /// The offsets and bytes of the entries.
+    #[doc(hidden)]
     pub fn parts(&self) -> (&[usize], &[u8]) {
         (&self.offsets, &self.bytes)
     }
@@ -88,6 +94,7 @@ impl Strings {
 
     /// Appends the first `length` bytes of `text`. For a short string this is faster than
     /// [`push`](Self::push), as copying a whole block and dropping the excess needs no call.
+    #[doc(hidden)]
     #[inline]
     pub fn push_prefix(&mut self, text: &[u8], length: usize) {
         const BLOCK: usize = 16;
@@ -102,6 +109,7 @@ impl Strings {
     }
 
     /// Appends the string that `write` appends to the buffer. It must leave earlier bytes alone.
+    #[doc(hidden)]
     #[inline]
     pub fn push_with<R>(&mut self, write: impl FnOnce(&mut Vec<u8>) -> R) -> R {
         if self.coded {
@@ -114,6 +122,7 @@ impl Strings {
 
     /// Fills these empty strings with a rewriting of each of `source`, done once for each entry.
     /// `rewrite` also sees placeholders and unused entries, so it cannot fail.
+    #[doc(hidden)]
     pub fn map_from(&mut self, source: &Self, mut rewrite: impl FnMut(&[u8], &mut Vec<u8>)) {
         for index in 0..source.entry_count() {
             self.push_with(|bytes| rewrite(source.entry(index), bytes));
@@ -123,6 +132,7 @@ impl Strings {
     }
 
     /// Fills these empty strings with `source`, each of its bytes rewritten alone.
+    #[doc(hidden)]
     pub fn map_bytes_from(&mut self, source: &Self, rewrite: impl Fn(u8) -> u8) {
         self.bytes.extend(source.bytes.iter().map(|&byte| rewrite(byte)));
         self.offsets.clone_from(&source.offsets);
@@ -131,6 +141,7 @@ impl Strings {
     }
 
     /// Fills these empty strings with `source`, putting `replacement` wherever `replace` is set.
+    #[doc(hidden)]
     pub fn replace_from(&mut self, source: &Self, replace: &[bool], replacement: &[u8]) {
         if source.coded {
             self.extend_from(source, 0..source.len());
@@ -152,6 +163,7 @@ impl Strings {
     }
 
     /// Appends positions `range` of `source`.
+    #[doc(hidden)]
     pub fn extend_from(&mut self, source: &Self, range: Range<usize>) {
         if self.entry_count() == 0 && range.len() == source.len() {
             self.offsets.clone_from(&source.offsets);
@@ -174,6 +186,7 @@ impl Strings {
     }
 
     /// Removes every string, keeping the buffers.
+    #[doc(hidden)]
     #[inline]
     pub fn clear(&mut self) {
         self.offsets.truncate(1);
@@ -183,6 +196,7 @@ impl Strings {
     }
 
     /// The bytes that the buffers occupy.
+    #[doc(hidden)]
     pub fn memory(&self) -> usize {
         self.offsets.capacity() * size_of::<usize>()
             + self.bytes.capacity()

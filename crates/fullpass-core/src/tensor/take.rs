@@ -4,6 +4,7 @@ use super::Tensor;
 
 impl Tensor {
     /// The rows at `positions`, in that order.
+    #[doc(hidden)]
     pub fn take_rows(&self, positions: &[usize]) -> Self {
         let mut taken = Self::default();
         taken.reset_like(self);

@@ -10,19 +10,26 @@ use crate::Storage;
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs)]
 pub enum Values {
+    #[doc(hidden)]
     Bool(Vec<bool>),
+    #[doc(hidden)]
     Int(Vec<i64>),
+    #[doc(hidden)]
     F32(Vec<f32>),
+    #[doc(hidden)]
     F64(Vec<f64>),
+    #[doc(hidden)]
     Bytes(Strings),
 }
 
 /// An element of fixed width, for writing a kernel once over several storages.
 pub trait Element: Copy + Debug + Default + PartialOrd + Send + Sync + 'static {
     /// The elements of `values`, which type checking has shown to be of this storage.
+    #[doc(hidden)]
     fn slice(values: &Values) -> &[Self];
 
     /// The buffer of `values`, which type checking has shown to be of this storage.
+    #[doc(hidden)]
     fn buffer(values: &mut Values) -> &mut Vec<Self>;
 }
 
@@ -89,6 +96,7 @@ impl From<Strings> for Values {
 
 impl Values {
     /// No elements.
+    #[doc(hidden)]
     pub fn new(storage: Storage) -> Self {
         match storage {
             Storage::Bool => Self::Bool(Vec::new()),
@@ -100,6 +108,7 @@ impl Values {
     }
 
     /// How the elements are stored.
+    #[doc(hidden)]
     #[inline]
     pub fn storage(&self) -> Storage {
         match self {
@@ -123,12 +132,14 @@ impl Values {
     }
 
     /// Appends zero, false or the empty string.
+    #[doc(hidden)]
     #[inline]
     pub fn push_default(&mut self) {
         match_values!(self, elements => elements.push(Default::default()), text => text.push(b""));
     }
 
     /// Appends elements `range` of `source`.
+    #[doc(hidden)]
     #[inline]
     pub fn extend_from(&mut self, source: &Self, range: Range<usize>) {
         match_values!(self,
@@ -138,6 +149,7 @@ impl Values {
     }
 
     /// Appends element `index` of `source`, `times` times.
+    #[doc(hidden)]
     #[inline]
     pub fn repeat_from(&mut self, source: &Self, index: usize, times: usize) {
         match_values!(self,
@@ -147,6 +159,7 @@ impl Values {
     }
 
     /// Appends the element of `source` at each of `indices`.
+    #[doc(hidden)]
     #[inline]
     pub fn take_from(&mut self, source: &Self, indices: impl Iterator<Item = usize>) {
         fn take<T: Element>(out: &mut Vec<T>, source: &[T], at: impl Iterator<Item = usize>) {

@@ -50,6 +50,7 @@ pub(super) fn miscounted() -> Error {
 impl Engine {
     /// Counts the rows that `transform` gives of `data`. It decodes only the columns that filters
     /// need, so of a Parquet file it seldom reads more than the footer.
+    #[doc(hidden)]
     pub fn count_rows(&self, transform: &FittedTransform, data: &Dataset) -> Result<RowCounts> {
         Batches::require_readable(transform)?;
         let filter = Filter::new(transform.filters(), &Program::compile(&[])?)?;

@@ -1,6 +1,6 @@
 //! Arbitrary columns, and short ways to read an input, for tests.
 
-use fullpass_core::{Batch, DType, Dim, Field, Layout, Output, Result, Tensor, Type, Value};
+use fullpass_core::{Batch, DType, Dim, Field, Output, Result, Tensor, Type, Value};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -17,7 +17,7 @@ pub fn field(name: &str, ty: &str) -> Field {
 }
 
 pub fn output(field: Field) -> Output {
-    Output { field, ids: None, layout: Layout::Plain }
+    Output::plain(field)
 }
 
 pub fn rows_of<'a>(tensor: &'a Tensor, ty: &Type) -> Vec<Value<'a>> {

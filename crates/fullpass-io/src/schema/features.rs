@@ -32,6 +32,7 @@ pub enum FeatureKind {
 
 impl Schema {
     /// Every input by name. One that cannot be read is an error only for a function that uses it.
+    #[doc(hidden)]
     pub fn features(&self) -> Vec<(String, Result<Feature>)> {
         let representations = self.declared.all_representations();
         let columns = RawColumns::new(self, &representations);

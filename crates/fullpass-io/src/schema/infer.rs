@@ -9,6 +9,7 @@ use super::message::{Content, Entry, Message};
 use super::spelling::{self, Draft};
 use crate::{ColumnSurvey, Nesting, Survey};
 
+#[doc(hidden)]
 impl Schema {
     /// The native schema of the surveyed data: every column has its own type and may be null.
     pub fn infer(survey: &Survey) -> Self {

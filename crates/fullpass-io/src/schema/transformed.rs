@@ -34,12 +34,13 @@ fn is_laid_out_ragged(Output { field, layout, .. }: &Output) -> bool {
 
 impl Schema {
     /// The schema of the tf.Examples that hold these outputs.
+    #[doc(hidden)]
     pub fn of_outputs(outputs: &[Output]) -> Self {
         let mut outputs: Vec<&Output> = outputs.iter().collect();
         outputs.sort_by_key(|output| match &output.layout {
             Layout::SparseIndices { feature, axis } => (feature, *axis),
             Layout::SparseValues { feature, .. } => (feature, usize::MAX),
-            Layout::Plain | Layout::Ragged => (&output.field.name, 0),
+            _ => (&output.field.name, 0),
         });
         Self::draft_of(outputs, true).finish()
     }
@@ -143,10 +144,10 @@ mod tests {
 
     #[test]
     fn spells_every_layout_as_tf_transform_does() {
-        let output = |name, ty: &str, ids, layout| Output {
-            field: Field::new(name, ty.parse().unwrap()),
-            ids,
-            layout,
+        let output = |name, ty: &str, ids, layout| {
+            let mut output = Output::plain(Field::new(name, ty.parse().unwrap()));
+            (output.ids, output.layout) = (ids, layout);
+            output
         };
         let index = |axis| Layout::SparseIndices { feature: "s".to_owned(), axis };
         let values = Layout::SparseValues { feature: "s".to_owned(), sizes: vec![Some(5), None] };

@@ -92,6 +92,7 @@ impl Location {
     }
 
     /// The folder that holds this, as far as it is spelled out.
+    #[doc(hidden)]
     pub fn parent(&self) -> Option<Self> {
         Some(match &self.0 {
             Place::Local(path) => Self(Place::Local(path.parent()?.to_owned())),
@@ -100,11 +101,13 @@ impl Location {
     }
 
     /// This, and then each folder above it.
+    #[doc(hidden)]
     pub fn ancestors(&self) -> impl Iterator<Item = Self> + use<> {
         std::iter::successors(Some(self.clone()), Self::parent)
     }
 
     /// The last part of the path.
+    #[doc(hidden)]
     pub fn file_name(&self) -> Option<Cow<'_, str>> {
         Some(match &self.0 {
             Place::Local(path) => path.file_name()?.to_string_lossy(),
@@ -113,6 +116,7 @@ impl Location {
     }
 
     /// The path from `folder` to this, with slashes, if it is spelled as lying within.
+    #[doc(hidden)]
     pub fn relative_to(&self, folder: &Self) -> Option<String> {
         let depth = self.ancestors().position(|above| above == *folder)?;
         let names = self.ancestors().take(depth).map(|part| Some(part.file_name()?.into_owned()));

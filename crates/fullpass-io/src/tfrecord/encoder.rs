@@ -233,14 +233,14 @@ impl FeatureWriter {
 
 #[cfg(test)]
 mod tests {
-    use fullpass_core::{Field, Layout, Strings, Value};
+    use fullpass_core::{Field, Strings, Value};
 
     use super::super::read_records;
     use super::super::testing::{entry, example, file, floats, ints, texts};
     use super::*;
 
     fn output(name: &str, ty: &str) -> Output {
-        Output { field: Field::new(name, ty.parse().unwrap()), ids: None, layout: Layout::Plain }
+        Output::plain(Field::new(name, ty.parse().unwrap()))
     }
 
     /// The records for one column named `x`, which are the same with and without compression.

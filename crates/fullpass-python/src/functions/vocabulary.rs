@@ -37,7 +37,9 @@ fn vocabulary(
         to_expr(&keys.map_err(|cause| from_exception(keys_of.py(), ErrorKind::Graph, cause))?)
     };
     let key_fn = (!keys_of.is_none()).then_some::<KeyFn<'_>>(&call);
-    let inputs = VocabularyInputs { weights, labels, reserved_tokens, key_fn };
+    let mut inputs = VocabularyInputs::default();
+    (inputs.weights, inputs.labels) = (weights, labels);
+    (inputs.reserved_tokens, inputs.key_fn) = (reserved_tokens, key_fn);
     let ranked = scored_vocabulary(x, inputs, options)?;
     Ok([ranked.tokens, ranked.scores])
 }

@@ -37,13 +37,16 @@ pub struct Strata {
 /// The options of [`Strata::new`].
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct StrataOptions {
     /// Whether each position within the row is fitted on its own. A position of a ragged list or
     /// a sparse column is fitted on the rows that have a value there.
     pub elementwise: bool,
     /// How many leading axes hold examples, as rows do, rather than positions.
+    #[doc(hidden)]
     pub example_axes: usize,
     /// The order of the keys in a [`Summary`].
+    #[doc(hidden)]
     pub key_order: KeyOrder,
 }
 
@@ -60,6 +63,7 @@ pub enum KeyOrder {
 
 /// The results of an analyzer for each of some [`Strata`].
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Summary<const N: usize> {
     /// Constants with an axis for the keys, if there are any, and then the axes of the positions.
     pub values: [Expr; N],

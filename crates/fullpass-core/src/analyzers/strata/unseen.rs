@@ -18,6 +18,7 @@ pub enum Unseen {
     /// The row is refused.
     Error,
     /// Its statistics are zeros, and its bucket is -1, as in tf.Transform.
+    #[doc(hidden)]
     Blank,
 }
 

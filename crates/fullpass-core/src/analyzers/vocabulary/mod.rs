@@ -20,6 +20,7 @@ use ranking::Ranking;
 
 /// Constant lists of equal length: tokens by falling score, and then by falling bytes.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct RankedTokens {
     /// The tokens, in the dtype of the column.
     pub tokens: Expr,

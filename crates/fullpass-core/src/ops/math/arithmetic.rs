@@ -12,6 +12,7 @@ use crate::{DType, Expr, Result, Storage, Type, bail};
 /// A function of two numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Binary {
     Add,
@@ -34,6 +35,7 @@ pub enum Binary {
     Maximum,
     Atan2,
     /// `a - b` as a float. Integers are subtracted exactly first, so large ones keep their gaps.
+    #[doc(hidden)]
     Difference,
 }
 

@@ -10,6 +10,7 @@ use crate::{DType, Element, Expr, Result, Storage, Tensor, Type, Value, bail, qu
 /// What becomes of an integer result that its dtype cannot hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Overflow {
     /// An error that names the record.
     #[default]

@@ -9,6 +9,7 @@ use crate::{DType, Element, Expr, Result, Storage, Type, bail};
 /// A relation between two values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Comparison {
     Equal,

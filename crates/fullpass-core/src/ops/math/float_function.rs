@@ -13,6 +13,7 @@ use crate::{DType, Expr, Result, Type, bail};
 /// A function of one float. Outside its domain it gives NaN.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum FloatFunction {
     Sqrt,

@@ -9,6 +9,7 @@ use crate::{Expr, Result, Storage, Type, bail};
 /// A function of two bools, or of each bit of two integers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Connective {
     And,

@@ -11,6 +11,7 @@ use crate::{DType, Expr, Result, Storage, Type, bail};
 /// An exact function of one number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Unary {
     Negative,

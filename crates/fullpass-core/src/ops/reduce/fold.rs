@@ -14,6 +14,7 @@ use crate::{DType, Dim, Element, Expr, Result, Storage, Tensor, Type, bail};
 /// A way to make one value of many.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Reduction {
     /// 0 for an empty list. Bools count as integers.
     Sum,
@@ -34,6 +35,7 @@ pub enum Reduction {
 /// The options of [`reduce`] and of the statistics built on it.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct ReduceOptions {
     /// The axes to reduce; all of them by default.
     pub axes: Option<Vec<i64>>,
@@ -50,6 +52,7 @@ impl ReduceOptions {
     }
 
     /// The same, keeping the reduced axes.
+    #[doc(hidden)]
     pub fn keeping_dims(&self) -> Self {
         Self { keepdims: true, ..self.clone() }
     }

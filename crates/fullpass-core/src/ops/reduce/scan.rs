@@ -13,6 +13,7 @@ use crate::{DType, Expr, Result, Storage, Type, bail};
 /// The options of a running total.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct ScanOptions {
     /// Whether each total leaves out the element at its own position.
     pub exclusive: bool,

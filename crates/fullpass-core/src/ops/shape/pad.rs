@@ -9,6 +9,7 @@ use crate::{Expr, Result};
 /// What [`pad`] extends a list with.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum PadMode {
     /// The fill.
     #[default]

@@ -13,6 +13,7 @@ use crate::{Expr, Result, Type, bail, error};
 /// What [`resize`] does with a list that is too long.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum IfLonger {
     /// Keeps its first items.
     #[default]

@@ -15,6 +15,7 @@ const MAX_DIGITS: usize = 4096;
 /// How [`as_string`] writes a value. By default a float has six decimals.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct NumberFormat {
     /// A float's decimals, or with `shortest` its significant digits. Text is cut to this many
     /// bytes if there is a width.

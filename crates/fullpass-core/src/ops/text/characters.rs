@@ -8,6 +8,7 @@ use crate::DType;
 /// What positions and lengths within a string count.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Unit {
     /// Code points: a byte with the UTF-8 continuation bytes that follow it.
     #[default]
@@ -19,6 +20,7 @@ pub enum Unit {
 /// Which characters have a case or are white space.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Alphabet {
     /// All that Unicode says so of.
     #[default]

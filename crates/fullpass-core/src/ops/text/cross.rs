@@ -16,6 +16,7 @@ use crate::{DType, Dim, Expr, MAX_VALUES_PER_ROW, Result, Tensor, Type, Values, 
 /// How [`cross_hashed`] turns a combination into a bucket.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct CrossHash {
     /// The number of buckets.
     pub buckets: i64,

@@ -7,6 +7,7 @@ use super::characters::write_character;
 /// A character encoding. None has a byte order mark.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Encoding {
     #[default]

@@ -11,6 +11,7 @@ use crate::{DType, Expr, Result, Type, bail};
 /// A hash function that gives the same value on every machine, for ever.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum HashAlgorithm {
     /// [`fingerprint64`], as in `tf.strings.to_hash_bucket_fast`.
     #[default]

@@ -12,6 +12,7 @@ use crate::{DType, Expr, Result, Strings, Type, bail};
 /// Where [`split`] cuts.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Delimiter {
     /// At runs of white space, giving no empty token.
     #[default]
@@ -35,6 +36,7 @@ pub enum Delimiter {
 /// How [`split`] cuts.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct SplitOptions {
     /// Where to cut.
     pub delimiter: Delimiter,

@@ -12,6 +12,7 @@ use crate::{Expr, Result, Type, bail, quoted};
 /// How [`substr`] reads its positions.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct SubstrOptions {
     /// What the start and the length count.
     pub unit: Unit,

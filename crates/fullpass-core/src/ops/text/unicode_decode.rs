@@ -11,6 +11,7 @@ use crate::{DType, Expr, Result, Type, bail, quoted};
 /// What becomes of bytes or numbers that are not Unicode.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum UnicodeErrors {
     /// The replacement character stands in.
     #[default]
@@ -24,6 +25,7 @@ pub enum UnicodeErrors {
 /// How text becomes code points and back.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct UnicodeOptions {
     /// How the bytes spell the characters.
     pub encoding: Encoding,

@@ -15,6 +15,7 @@ use crate::{DType, Expr, Result, bail};
 /// How long a cycle is.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(untagged, expecting = "a period is a number, or a unit such as \"day\" or \"year\"")]
+#[non_exhaustive]
 pub enum Cycle {
     /// For numbers, such as 24 for hours.
     Length(f64),

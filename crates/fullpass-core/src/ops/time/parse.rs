@@ -15,6 +15,7 @@ const EXAMPLE: DateTime = DateTime::constant(2024, 12, 31, 10, 59, 58, 123_456_0
 /// The options of [`parse_datetime`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct ParseOptions {
     /// A `strptime` format. By default, ISO 8601 and the other usual spellings are read.
     pub format: Option<String>,

@@ -10,6 +10,7 @@ use crate::{Result, bail, nearest_name};
 /// What to make of a clock time that a change of clocks repeats or skips.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Ambiguous {
     /// Refuse it.
     #[default]
