@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Rewrites the table in docs/export-support.md from the exports' rules.
+"""Rewrites the table in docs/exports.md from the exports' rules.
 
 A format's rules need its library, so each run rewrites the columns of those that are installed.
 """
@@ -13,7 +13,7 @@ from fullpass._export._formats import FORMATS
 from fullpass._export._rules import GONE_ONCE_FITTED, NEED_A_DATASET, Rules
 
 ROOT = Path(__file__).parent.parent
-PAGE = ROOT / "docs/export-support.md"
+PAGE = ROOT / "docs/exports.md"
 START, END = "<!-- scripts/list_export_support.py writes from here -->", "<!-- to here -->"
 HEADINGS = {"saved-model": "SavedModel", "onnx": "ONNX"}
 

@@ -1,4 +1,4 @@
-"""Uses an exported model as docs/onnx.md says to, with no help from the package."""
+"""Uses an exported model as docs/exports.md says to, with no help from the package."""
 
 import json
 import tempfile

@@ -1,65 +1,105 @@
-"""The examples in the documentation run, and its generated list is current."""
+"""The manual is true: its examples run, its links resolve, and its generated parts are fresh."""
 
-import doctest
-import importlib
+import functools
+import inspect
 import re
 import runpy
-from pathlib import Path
+import subprocess
 
+import manual
 import pytest
+from manual import ROOT
 
 import fullpass as fp
 
-ROOT = Path(__file__).parents[2]
-RUNNABLE = [
-    "README.md",
-    "docs/python.md",
-    "docs/cache.md",
-    "docs/dates.md",
-    "docs/diff.md",
-    "docs/stable-ids.md",
-    "docs/own-analyzers.md",
-    "docs/formats.md",
-    "docs/command-line.md",
-    "docs/groups.md",
-    "docs/inverse.md",
-    "docs/serving.md",
-    "docs/statistics.md",
-    "docs/numbers.md",
-    "docs/onnx.md",
-    "docs/operators.md",
-    "docs/training.md",
-    "docs/vocabularies.md",
-]
+PAGES = ["README.md", *(f"docs/{page.name}" for page in sorted((ROOT / "docs").glob("*.md")))]
+
+#: The sections and docstrings that need other libraries, and the suite that runs each.
+ELSEWHERE = {
+    "PyTorch": "pytorch",
+    "Batches.to_torch": "pytorch",
+    "Batches.to_tensorflow": "reference",
+    "Calling Python on the data": "reference",
+    "SavedModel with Keras 3": "reference",
+    "In your own Beam pipeline": "runners",
+    "Spark DataFrames": "runners",
+    "In a pipeline": "tfx",
+}
 
 
-@pytest.mark.parametrize("page", RUNNABLE)
+def documented():
+    """Each public function and method, and each class or property that has an example."""
+    names = {name: getattr(fp, name) for name in fp.__all__}
+    for name, value in list(names.items()):
+        members = vars(value).items() if inspect.isclass(value) else ()
+        names |= {f"{name}.{member}": part for member, part in members if member[0] != "_"}
+    has_example = {name for name, value in names.items() if ">>> " in (value.__doc__ or "")}
+    return {n: value for n, value in names.items() if inspect.isfunction(value) or n in has_example}
+
+
+@pytest.mark.parametrize("name", [name for name in documented() if name not in ELSEWHERE])
+def test_a_public_function_has_an_example_that_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    manual.run_example(documented()[name])
+
+
+def runnable(page):
+    here = [each for each in manual.snippets(page) if each.section not in ELSEWHERE]
+    return [each for each in here if each.language in ("python", "console") and not each.is_excerpt]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if runnable(page)])
 def test_the_snippets_of_a_page_run_in_order(page, tmp_path, monkeypatch):
-    text = (ROOT / page).read_text(encoding="utf-8")
-    snippets = list(re.finditer(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
-    assert snippets
     monkeypatch.chdir(tmp_path)
-    names = {"__name__": "__main__"}
-    for snippet in snippets:
-        # So that a traceback gives the line in the page.
-        lines_before = "\n" * text.count("\n", 0, snippet.start(1))
-        exec(compile(lines_before + snippet[1], ROOT / page, "exec"), names)
+    manual.run(runnable(page))
 
 
-def test_the_examples_in_docstrings(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    # Only modules with examples are imported, since some others need optional libraries.
-    files = [f for f in Path(fp.__file__).parent.rglob("*.py") if b">>> " in f.read_bytes()]
-    parts = [file.relative_to(Path(fp.__file__).parents[1]).with_suffix("").parts for file in files]
-    names = [".".join(each).removesuffix(".__init__") for each in parts]
-    modules = [importlib.import_module(name) for name in names]
-    for module in modules:
-        # doctest passes over a class whose `__module__` is the package that exports it.
-        for name in re.findall(r"^class (\w+)", Path(module.__file__).read_text("utf-8"), re.M):
-            monkeypatch.setattr(getattr(module, name), "__module__", module.__name__)
-    results = [doctest.testmod(module) for module in modules]
-    assert sum(result.attempted for result in results) > 0
-    assert sum(result.failed for result in results) == 0
+@pytest.mark.parametrize(("name", "suite"), ELSEWHERE.items())
+def test_what_needs_another_library_runs_in_its_suite(name, suite):
+    tests = (ROOT / "tests" / suite).glob("test_*.py")
+    assert re.search(rf"manual\.\w+\(.*{name}", "".join(t.read_text("utf-8") for t in tests))
+
+
+def all_snippets(*languages):
+    found = [each for page in PAGES for each in manual.snippets(page) if each.language in languages]
+    assert found
+    return found
+
+
+def test_rust_snippets_and_other_excerpts_are_lines_of_code_that_is_built():
+    def unindented(code):
+        return re.sub(r"(?m)^ +", "", code)
+
+    for snippet in all_snippets("rust", "python"):
+        assert snippet.is_excerpt or snippet.language != "rust", snippet
+        if snippet.is_excerpt:
+            source = unindented((ROOT / snippet.file).read_text(encoding="utf-8"))
+            for part in re.split(r"(?m)^(?:#|//) \.\.\.\n", unindented(snippet.code)):
+                assert re.sub(rf"^\S+ {snippet.file}\n", "", part) in source, snippet
+
+
+@functools.cache
+def flags_of(command):
+    shown = subprocess.check_output([*manual.FULLPASS, *command.split(), "--help"], text=True)
+    return set(re.findall(r"--[\w-]+", shown))
+
+
+def test_commands_that_cannot_run_here_use_real_flags_and_targets():
+    targets = re.findall(r"(?m)^([\w-]+):", (ROOT / "Makefile").read_text(encoding="utf-8"))
+    for snippet in all_snippets("sh"):
+        code = re.sub(r" +# .*|\\\n", "", snippet.code)
+        for command, rest in re.findall(r"(?m)^fullpass (cache \w+|\w+)(.*)", code):
+            assert set(re.findall(r" (--[\w-]+)", rest)) <= flags_of(command), snippet
+        assert set(re.findall(r"(?m)^make ([\w-]+)", code)) <= set(targets), snippet
+
+
+def test_the_reference_is_current_and_has_every_public_name():
+    pages = runpy.run_path(str(ROOT / "scripts/write_reference.py"))["pages"]()
+    for path, text in pages.items():
+        is_current = path.read_text(encoding="utf-8") == text
+        assert is_current, "run scripts/write_reference.py"
+    listed = re.findall(r"(?m)^### `(\w+)`", "".join(pages.values()))
+    assert sorted(listed) == sorted(name for name in fp.__all__ if not name.startswith("_"))
 
 
 def test_the_list_of_supported_names_is_current():

@@ -1,4 +1,4 @@
-"""Whole transforms in ONNX Runtime, and what docs/onnx.md promises of the model."""
+"""Whole transforms in ONNX Runtime, and what docs/exports.md promises of the model."""
 
 import re
 import subprocess

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import manual
 import pytest
 import torch
 from torch.utils.data import DataLoader
@@ -134,3 +135,8 @@ def test_the_example_learns(tmp_path):
     model, baseline = map(float, re.findall(r"([\d.]+)%", printed))
     assert "33,678 unseen flights" in printed
     assert model > baseline + 10
+
+
+def test_the_examples_of_the_manual():
+    manual.run_example(fp.Batches.to_torch)
+    assert manual.run(manual.snippets("docs/training.md", "PyTorch"))["epoch"] == 2

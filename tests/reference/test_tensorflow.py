@@ -1,14 +1,13 @@
 """Exported transforms in trainers and servers: through tf.Transform, and through Keras 3 alone."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
 import warnings
-from pathlib import Path
 
 import keras
+import manual
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -19,7 +18,6 @@ from records import encode_example
 import fullpass as fp
 from fullpass.tensorflow import TFTransformOutput, TransformFeaturesLayer
 
-PAGE = Path(__file__).parents[2] / "docs/tensorflow.md"
 SCHEMA = {"fare": "float32?", "company": "bytes", "tags": "bytes[*]", "tip": "bytes", "id": "int64"}
 TRIPS = [
     {"fare": 5.0, "company": "A", "tags": ["x", "a\nb"], "tip": "1", "id": 1},
@@ -131,8 +129,8 @@ def test_our_layer_in_a_functional_model_that_is_saved(folder, tmp_path):
 
 
 def test_the_guide_trains_and_serves_a_model_without_tf_transform(tmp_path):
-    (snippet,) = re.findall(r"^```python\n(.*?)^```", PAGE.read_text(), re.MULTILINE | re.DOTALL)
-    script = f"import sys\nsys.modules['tensorflow_transform'] = None\n{snippet}"
+    (snippet,) = manual.snippets("docs/exports.md", "SavedModel with Keras 3")
+    script = f"import sys\nsys.modules['tensorflow_transform'] = None\n{snippet.code}"
     paths = os.pathsep.join(sys.path)
     environment = {**os.environ, "PYTHONPATH": paths}
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)

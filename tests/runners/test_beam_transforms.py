@@ -1,11 +1,10 @@
 """The transforms that go into a pipeline of one's own."""
 
 import pickle
-import re
 import uuid
-from pathlib import Path
 
 import apache_beam as beam
+import manual
 import pyarrow as pa
 import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
@@ -156,9 +155,7 @@ def test_mistakes(tmp_path):
 
 
 def test_the_snippets_of_the_guide(spark, tmp_path, monkeypatch):
-    text = (Path(__file__).parents[2] / "docs/scaling.md").read_text(encoding="utf-8")
-    snippets, names = re.findall(r"^```python\n(.*?)^```", text, re.M | re.S), {"spark": spark}
     monkeypatch.chdir(tmp_path)
-    for snippet in snippets:
-        exec(snippet, names)
+    names = manual.run(manual.snippets("docs/scaling.md", "In your own Beam pipeline"))
+    manual.run(manual.snippets("docs/scaling.md", "Spark DataFrames"), **names, spark=spark)
     assert fp.load("graph").vocabulary("company") == ["Blue", "Red"]

@@ -1,4 +1,4 @@
-//! Reads CSV files, plain or compressed. `docs/csv.md` says what is accepted and what it means.
+//! Reads CSV files, plain or compressed. `docs/formats.md` says what is accepted and what it means.
 //!
 //! [`header`] finds a file's dialect, and [`chunks`] cuts the rest at record edges. Any thread can
 //! then take a chunk: [`records`] locates its fields, and [`column`] or [`infer`] reads them.

@@ -1,6 +1,6 @@
 """How features enter and leave the model, which has neither nulls nor ragged axes.
 
-Each dtype has one *marker*, which stands for a null and pads a list. docs/onnx.md promises this.
+Each dtype has one *marker*, which stands for a null and pads a list. docs/exports.md promises this.
 """
 
 from __future__ import annotations

@@ -52,7 +52,7 @@ def pieces(format: str) -> list[str]:
     return [piece for given in found for piece in _PIECE.findall(_SHORTHANDS.get(given, given))]
 
 
-@RULES.rule("format_datetime", limits="Directives other than those [listed](tensorflow.md#dates)")
+@RULES.rule("format_datetime", limits="Directives other than those [listed](#dates-in-tensorflow)")
 def format_datetime(step: Step) -> Column:
     each, zone = Elementwise(step), step.params["zone"]
     (instants,) = each.values

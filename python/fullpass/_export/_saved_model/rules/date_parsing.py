@@ -31,7 +31,7 @@ class _Reading(NamedTuple):
     offset: Tensor
 
 
-@RULES.rule("parse_datetime", limits="Directives other than those [listed](tensorflow.md#dates)")
+@RULES.rule("parse_datetime", limits="Directives other than those [listed](#dates-in-tensorflow)")
 def parse_datetime(step: Step) -> Column:
     each, options = Elementwise(step), step.params["options"]
     text = tf.strings.regex_replace(each.values[0], r"^\s+|\s+$", "")
