@@ -1,7 +1,7 @@
 //! The commonest value.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
+use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +9,7 @@ use super::number::{Number, push_key};
 use super::operand::{numbers, present, warning};
 use crate::graph::{Accumulator, Analyzer, AnyAccumulator, Merging, Node, operands};
 use crate::ops::math::cast;
-use crate::tokens::{Partitioned, Parts, SpillFile, Token, TokenMap, for_each_element};
+use crate::tokens::{Partitioned, Parts, Token, TokenMap, for_each_element};
 use crate::{DType, Expr, Result, Strings, Tensor, Type, Values, bail};
 
 /// The value that occurs most often in `x`, or the smallest of those that tie. NaN is left out.
@@ -57,10 +57,6 @@ impl Tally {
     }
 }
 
-fn add(count: &mut u64, later: u64) {
-    *count += later;
-}
-
 fn commonest(table: &TokenMap<u64>) -> Option<(&[u8], &u64)> {
     table.iter().max_by_key(|&(token, &count)| (count, Reverse(token)))
 }
@@ -78,14 +74,14 @@ impl Accumulator for Tally {
     }
 
     fn merge(&mut self, later: Self) -> Result<()> {
-        self.counts.merge(later.counts, &add)
+        self.counts.merge(later.counts, &u64::add_assign)
     }
 
     fn finish(self) -> Result<Vec<Tensor>> {
         let best_of = |table: TokenMap<u64>| {
             Ok(commonest(&table).map(|(token, &count)| (count, Reverse(token.to_vec()))))
         };
-        let best = self.counts.reduce(&add, best_of, Option::max)?;
+        let best = self.counts.reduce(&u64::add_assign, best_of, Option::max)?;
         let token = best.map(|(_, Reverse(token))| token).unwrap_or_default();
         let mut value = Values::new(self.dtype.storage());
         if self.dtype.is_text() {
@@ -101,16 +97,14 @@ impl Accumulator for Tally {
         self.counts.memory()
     }
 
-    fn spill(&mut self, file: &Arc<SpillFile>) -> Result<()> {
-        self.counts.spill(file)
-    }
-
     fn parts(&mut self) -> Option<&mut dyn Parts> {
         Some(&mut self.counts)
     }
 
     fn prune(&mut self) -> Result<()> {
-        self.counts.prune(&add, |table| Ok(commonest(table).iter().map(|best| best.0).collect()))
+        self.counts.prune(&u64::add_assign, |table| {
+            Ok(commonest(table).iter().map(|best| best.0).collect())
+        })
     }
 
     fn warning(&self) -> Option<String> {

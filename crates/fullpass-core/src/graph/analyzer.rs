@@ -81,11 +81,11 @@ pub trait Accumulator: Serialize + DeserializeOwned + Send + 'static {
 
     /// Moves what it can of the state to `file`, without changing any bit of the result.
     #[doc(hidden)]
-    fn spill(&mut self, _file: &Arc<SpillFile>) -> Result<()> {
-        Ok(())
+    fn spill(&mut self, file: &Arc<SpillFile>) -> Result<()> {
+        self.parts().map_or(Ok(()), |parts| parts.spill(file))
     }
 
-    /// The keyed part of the state, which a cluster shuffles.
+    /// The keyed part of the state, which spills, and which a cluster shuffles.
     #[doc(hidden)]
     fn parts(&mut self) -> Option<&mut dyn Parts> {
         None

@@ -38,8 +38,11 @@ enum Step {
     Merge,
 }
 
-/// The parts of a [`Partitioned`], on their way between machines.
+/// The parts of a [`Partitioned`], on their way to the disk or between machines.
 pub trait Parts {
+    /// Moves everything to `file`.
+    fn spill(&mut self, file: &Arc<SpillFile>) -> Result<()>;
+
     /// Empties one part, and gives its bytes if it held anything.
     fn take(&mut self, part: usize) -> Result<Option<Vec<u8>>>;
 
@@ -54,6 +57,16 @@ impl<V> Default for Partitioned<V> {
 }
 
 impl<V: Serialize + DeserializeOwned + Send + Sync> Parts for Partitioned<V> {
+    fn spill(&mut self, file: &Arc<SpillFile>) -> Result<()> {
+        self.0.iter_mut().try_for_each(|part| {
+            part.freeze()?;
+            part.spilled.iter_mut().try_for_each(|step| match step {
+                Step::Read { run, .. } => run.move_to(file),
+                Step::Merge => Ok(()),
+            })
+        })
+    }
+
     fn take(&mut self, part: usize) -> Result<Option<Vec<u8>>> {
         let mut part = std::mem::replace(&mut self.0[part], Part::empty());
         part.freeze()?;
@@ -116,17 +129,6 @@ impl<V: Serialize + DeserializeOwned + Send + Sync> Partitioned<V> {
         } else {
             self.0.iter_mut().zip(*later.0).try_for_each(merge)
         }
-    }
-
-    /// Moves everything to `file`.
-    pub fn spill(&mut self, file: &Arc<SpillFile>) -> Result<()> {
-        self.0.iter_mut().try_for_each(|part| {
-            part.freeze()?;
-            part.spilled.iter_mut().try_for_each(|step| match step {
-                Step::Read { run, .. } => run.move_to(file),
-                Step::Merge => Ok(()),
-            })
-        })
     }
 
     /// Hands every token's final value to `summarize`, a table at a time and in parallel, and

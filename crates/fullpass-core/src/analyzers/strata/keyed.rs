@@ -1,7 +1,5 @@
 //! The state of a fit for each key.
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -12,7 +10,7 @@ use super::statistic::Task;
 use super::{KeyOrder, Statistic};
 use crate::analyzers::operand::{parse_integer, warning};
 use crate::graph::Accumulator;
-use crate::tokens::{Partitioned, Parts, SpillFile, TokenMap, for_each_element};
+use crate::tokens::{Partitioned, Parts, TokenMap, for_each_element};
 use crate::{DType, Result, Strings, Tensor, Values, error};
 
 /// The cells of one key. A single cell lives in the hash table itself, with no allocation.
@@ -122,10 +120,6 @@ impl<S: Statistic, R: Cells<S::Cell>> Accumulator for Keyed<S, R> {
         let outside = self.keys.live_count() * R::allocated(self.width()) * size_of::<S::Cell>();
         let cells = self.keys.live_values().flat_map(|cells| cells.as_ref());
         self.keys.memory() + outside + self.task.allocated(cells)
-    }
-
-    fn spill(&mut self, file: &Arc<SpillFile>) -> Result<()> {
-        self.keys.spill(file)
     }
 
     fn parts(&mut self) -> Option<&mut dyn Parts> {

@@ -1,7 +1,5 @@
 //! Ranking tokens by what they say about a label.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
 use super::RankedTokens;
@@ -13,7 +11,7 @@ use crate::ops::lists::{check_aligned, common_dims};
 use crate::ops::lookup::check_tokens;
 use crate::ops::math::{cast, per_row};
 use crate::ops::shape::{expand_dims, flatten, squeeze};
-use crate::tokens::{Partitioned, Parts, SpillFile, for_each_element};
+use crate::tokens::{Partitioned, Parts, for_each_element};
 use crate::{DType, Dim, Expr, Result, Tensor, Type, bail, error};
 
 /// Scores every token of `x` by its mutual information with `labels`, and keeps what `pruning`
@@ -183,10 +181,6 @@ impl Accumulator for Cooccurrences {
         let pairs =
             self.sightings.min(self.tokens.live_count().saturating_mul(self.examples.labels()));
         self.tokens.memory() + pairs * size_of::<(i64, f64)>()
-    }
-
-    fn spill(&mut self, file: &Arc<SpillFile>) -> Result<()> {
-        self.tokens.spill(file)
     }
 
     fn parts(&mut self) -> Option<&mut dyn Parts> {

@@ -12,7 +12,7 @@ use crate::graph::{Analyzer, AnyAccumulator, Merging, Node};
 use crate::ops::lookup::check_tokens;
 use crate::ops::math::{cast, per_row};
 use crate::{DType, Dim, Expr, Result, Type};
-use counts::{Counts, Weights};
+use counts::Totals;
 pub use information::token_information;
 pub use label_score::{InformationOptions, MinDifference};
 pub use ranking::Pruning;
@@ -59,9 +59,9 @@ impl Analyzer for TokenCounts {
     fn accumulator(&self, inputs: &[Node]) -> Result<Box<dyn AnyAccumulator>> {
         let ranking = Ranking { dtype: inputs[0].dtype(), pruning: self.pruning.clone() };
         Ok(if inputs.len() == 1 {
-            Box::new(Counts::new(ranking))
+            Box::new(Totals::<u64>::new(ranking))
         } else {
-            Box::new(Weights::new(ranking))
+            Box::new(Totals::<f64>::new(ranking))
         })
     }
 
