@@ -7,17 +7,17 @@
 //! The analyzers of a filter's condition see more rows than those after it, so each condition is
 //! fitted on its own, before all the rest.
 
-use std::ops::Range;
+mod analyzer;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use crate::dataset::Query;
-use crate::explain::{AnalyzerSummary, PassSummary};
-use crate::graph::{
-    Analysis, AnyAccumulator, Grain, Merging, NodeId, NodeKind, inputs_first, substitute,
-};
+use crate::explain::PassSummary;
+use crate::graph::{Analysis, Grain, NodeId, NodeKind, inputs_first, substitute};
 use crate::program::blame;
-use crate::{Dim, Error, FittedTransform, Node, Pipeline, Program, Result, Tensor, Type, error};
+use crate::{Dim, FittedTransform, Node, Pipeline, Program, Result, error};
+pub(crate) use analyzer::results_by_node;
+pub use analyzer::{Analyzed, PlannedAnalyzer};
 
 /// A pipeline on its way to being fitted.
 pub struct Fit {
@@ -43,22 +43,6 @@ pub struct Analyses {
     pub operands: Query,
     /// The analyzers, each run once.
     pub analyzers: Vec<PlannedAnalyzer>,
-}
-
-/// One analyzer within a pass.
-pub struct PlannedAnalyzer {
-    node: Node,
-    analysis: Analysis,
-    operands: Range<usize>,
-}
-
-/// What one analyzer found.
-pub struct Analyzed {
-    id: NodeId,
-    outputs: Vec<Node>,
-    summary: AnalyzerSummary,
-    /// What the user should be told, naming the columns.
-    pub warning: Option<String>,
 }
 
 impl Fit {
@@ -130,17 +114,6 @@ pub(crate) fn fitted_analyses(roots: &[Node]) -> impl Iterator<Item = (&Node, &A
     analyses(inputs_first(roots)).filter(|(_, analysis)| !analysis.is_per_dataset)
 }
 
-/// Gives the constant that takes the place of a node, if it is among `results`.
-pub(crate) fn results_by_node(results: &[Analyzed]) -> impl Fn(&Node) -> Option<Node> {
-    let by_id: HashMap<NodeId, &Analyzed> = results.iter().map(|r| (r.id, r)).collect();
-    move |node| match node.kind() {
-        NodeKind::Analyze(analysis) => {
-            by_id.get(&analysis.id).map(|result| result.outputs[analysis.output].clone())
-        }
-        _ => None,
-    }
-}
-
 /// One state covers every split, so its sizes and parameters cannot be those of any one.
 fn check_startable(node: &Node) -> Result<()> {
     let varies = |input: &Node| {
@@ -200,78 +173,6 @@ impl Pass {
     pub fn only(&self, positions: &[usize]) -> Result<Self> {
         let chosen = positions.iter().map(|&at| &self.analyzers[at]);
         Analyses::new(chosen.map(|of| (&of.node, &of.analysis)), &self.filters).compile()
-    }
-}
-
-impl PlannedAnalyzer {
-    /// One of the analyzer's outputs.
-    pub fn node(&self) -> &Node {
-        &self.node
-    }
-
-    /// What a runner must do for the result to be the same on every run.
-    pub fn merging(&self) -> Merging {
-        self.analysis.analyzer.merging(self.node.inputs())
-    }
-
-    /// The state after no rows.
-    pub fn start(&self) -> Result<Box<dyn AnyAccumulator>> {
-        self.analysis.analyzer.accumulator(self.node.inputs()).map_err(|error| self.blame(error))
-    }
-
-    /// Adds a batch to `state`, given all the outputs of the pass's program.
-    pub fn update(&self, state: &mut dyn AnyAccumulator, computed: &[&Tensor]) -> Result<()> {
-        state.update_any(&computed[self.operands.clone()]).map_err(|error| self.blame(error))
-    }
-
-    /// Turns the state after all the rows into constants.
-    pub fn finish(&self, state: Box<dyn AnyAccumulator>) -> Result<Analyzed> {
-        let mut summary = AnalyzerSummary::of(&self.node, &self.analysis);
-        let warning = state.warning_any().map(|warning| format!("{} {warning}", summary.subject()));
-        let types = self.analysis.analyzer.output_types(self.node.inputs())?;
-        let values = state.finish_any().map_err(|error| self.blame(error))?;
-        let outputs = types.iter().zip(values).map(|(ty, value)| Node::constant(ty.dtype, value));
-        let outputs = outputs.collect::<Result<Vec<_>>>()?;
-        summary.record(self.analysis.analyzer.output_names(), &outputs);
-        Ok(Analyzed { id: self.analysis.id, outputs, summary, warning })
-    }
-
-    /// See [`Accumulator::prune`](crate::graph::Accumulator::prune).
-    pub fn prune(&self, state: &mut dyn AnyAccumulator) -> Result<()> {
-        state.prune_any().map_err(|error| self.blame(error))
-    }
-
-    /// This analyzer's result, as another process [packed](Analyzed::pack) it.
-    pub fn unpack(&self, bytes: &[u8]) -> Result<Analyzed> {
-        let damaged = || error!(Data, "an analyzer's result is damaged");
-        let (json, mut rest) = postcard::take_from_bytes(bytes).map_err(|_| damaged())?;
-        let (summary, warning, types): (_, _, Vec<(Type, usize)>) =
-            serde_json::from_str(json).map_err(|_| damaged())?;
-        let outputs = types.into_iter().map(|(ty, length)| {
-            let bytes = rest.split_off(..length).ok_or_else(damaged)?;
-            Node::constant(ty.dtype, Tensor::decode_constant(&ty, bytes)?)
-        });
-        let outputs = outputs.collect::<Result<_>>()?;
-        Ok(Analyzed { id: self.analysis.id, outputs, summary, warning })
-    }
-
-    fn blame(&self, error: Error) -> Error {
-        blame(error, &self.node)
-    }
-}
-
-impl Analyzed {
-    /// The result as bytes, for another process that runs the same pass.
-    pub fn pack(&self) -> Result<Vec<u8>> {
-        let (mut types, mut constants) = (Vec::new(), Vec::new());
-        for output in &self.outputs {
-            let start = constants.len();
-            output.fitted_value()?.encode_constant(output.ty(), &mut constants);
-            types.push((output.ty(), constants.len() - start));
-        }
-        let json = serde_json::json!([self.summary, self.warning, types]).to_string();
-        let head = postcard::to_stdvec(&json).map_err(|cause| error!(Internal, "{cause}"))?;
-        Ok([head, constants].concat())
     }
 }
 
