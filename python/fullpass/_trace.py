@@ -15,7 +15,6 @@ from fullpass import _native
 from fullpass._errors import TraceError, is_users
 from fullpass._native import Expr
 
-_NAMED_COLUMNS = 4
 _State = TypeVar("_State")
 _current: ContextVar[Trace | None] = ContextVar("trace", default=None)
 
@@ -72,22 +71,7 @@ def _call(function: str, arguments: tuple[object, ...]) -> Any:
     frame: FrameType = sys._getframe(2)
     while not (file := _users_file(frame.f_code.co_filename)) and frame.f_back:
         frame = frame.f_back
-    try:
-        return _native.call(function, arguments, file, frame.f_lineno or 0)
-    except TraceError as error:
-        _name_columns(error, arguments)
-        raise
-
-
-def _name_columns(error: TraceError, arguments: tuple[object, ...]) -> None:
-    """Adds the raw columns behind a refused call, since one line may use many."""
-    from fullpass._column import Column
-
-    exprs = (argument._expr if type(argument) is Column else argument for argument in arguments)
-    names = sorted({name for expr in exprs if isinstance(expr, Expr) for name in expr.columns})
-    if error.column is None and 1 <= len(names) <= _NAMED_COLUMNS:
-        error.column = "', '".join(names)
-        error.args = (f"column '{error.column}': {error}",)
+    return _native.call(function, arguments, file, frame.f_lineno or 0)
 
 
 @functools.cache

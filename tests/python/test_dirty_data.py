@@ -270,3 +270,16 @@ def test_clean_data_warns_of_nothing(name):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         fit(EVERYTHING[name], [1.0, None, 2.0, 4.0, 9.0])
+
+
+def test_a_stray_word_is_found_in_any_column_of_a_refused_step(tmp_path):
+    (tmp_path / "trips.csv").write_text("fare,tip\n4,1\n12,none given\n")
+    with pytest.raises(fp.DataError, match="and as text: column 'fare', 'tip': ") as raised:
+        fp.analyze(lambda c: {"total": c["fare"] + c["tip"]}, tmp_path / "trips.csv")
+    assert (raised.value.record, raised.value.column) == (2, "tip")
+
+
+def test_an_error_that_names_several_columns_has_no_one_column():
+    with pytest.raises(fp.TraceError, match=r"^column 'n', 'word': ") as raised:
+        fp.analyze(lambda c: {"y": c["n"] + c["word"]}, [{"n": 1, "word": "one"}])
+    assert raised.value.column is None

@@ -43,7 +43,7 @@ struct Details {
     message: String,
     file: Option<String>,
     row: Option<u64>,
-    column: Option<String>,
+    columns: Vec<String>,
     origin: Option<Origin>,
     #[serde(skip)]
     cause: Option<Box<dyn std::error::Error + Send + Sync>>,
@@ -70,8 +70,8 @@ impl Error {
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let message = message.into();
-        let (file, row, column, origin, cause) = (None, None, None, None, None);
-        Self(Box::new(Details { kind, message, file, row, column, origin, cause }))
+        let (file, row, columns, origin, cause) = (None, None, Vec::new(), None, None);
+        Self(Box::new(Details { kind, message, file, row, columns, origin, cause }))
     }
 
     /// A failure of the file system at `path`.
@@ -100,9 +100,18 @@ impl Error {
         self.0.row.map(|row| row + 1)
     }
 
-    /// The column at fault.
+    /// The column at fault, if it can be only one.
     pub fn column(&self) -> Option<&str> {
-        self.0.column.as_deref()
+        match self.columns() {
+            [column] => Some(column),
+            _ => None,
+        }
+    }
+
+    /// Every column that the error names.
+    #[doc(hidden)]
+    pub fn columns(&self) -> &[String] {
+        &self.0.columns
     }
 
     /// Names the file, unless one is named already.
@@ -112,8 +121,17 @@ impl Error {
     }
 
     /// Names the column, unless one is named already.
-    pub fn in_column(mut self, column: impl fmt::Display) -> Self {
-        self.0.column.get_or_insert_with(|| column.to_string());
+    pub fn in_column(self, column: impl fmt::Display) -> Self {
+        self.in_columns(vec![column.to_string()])
+    }
+
+    /// Names the columns of which one is at fault, unless they are many or one is named already.
+    #[doc(hidden)]
+    pub fn in_columns(mut self, columns: Vec<String>) -> Self {
+        const MOST_NAMED: usize = 4;
+        if self.0.columns.is_empty() && columns.len() <= MOST_NAMED {
+            self.0.columns = columns;
+        }
         self
     }
 
@@ -173,10 +191,11 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let columns = self.columns();
         let place = [
             self.0.file.clone(),
             self.record().map(|record| format!("record {record}")),
-            self.column().map(|column| format!("column '{column}'")),
+            (!columns.is_empty()).then(|| format!("column '{}'", columns.join("', '"))),
         ];
         let place: Vec<String> = place.into_iter().flatten().collect();
         if !place.is_empty() {

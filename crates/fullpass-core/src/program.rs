@@ -197,11 +197,8 @@ fn prepare(nodes: &[&Node]) -> Vec<Option<Result<Kernel>>> {
 /// Adds to an error the user's line behind `node` and the raw columns that feed it.
 #[cold]
 pub(crate) fn blame(error: Error, node: &Node) -> Error {
-    const NAMED: usize = 4;
-    let fields = input_fields([node]);
-    let names: Vec<&str> = fields.iter().map(|field| field.name.as_str()).collect();
-    let error = error.traced_at(node.origin());
-    if (1..=NAMED).contains(&names.len()) { error.in_column(names.join("', '")) } else { error }
+    let columns = input_fields([node]).into_iter().map(|field| field.name);
+    error.traced_at(node.origin()).in_columns(columns.collect())
 }
 
 /// Marks as missing each empty row of `out` that was computed from a missing value.

@@ -29,7 +29,7 @@ pub fn trace_adapting(
         if rename(survey, summary(&error), &mut renamed) {
             continue;
         }
-        if dialect == Dialect::Native && read_dates_as_text(survey, summary(&error)) {
+        if dialect == Dialect::Native && read_dates_as_text(survey, &error) {
             as_timestamp = Some(error);
             continue;
         }
@@ -65,14 +65,14 @@ fn rename(survey: &mut Survey, message: &str, renamed: &mut HashSet<usize>) -> b
     })
 }
 
-/// If `message` refuses a timestamp, turns the dates that it names to text, or else all dates.
-fn read_dates_as_text(survey: &mut Survey, message: &str) -> bool {
-    if !message.contains("timestamp") {
+/// If `error` refuses a timestamp, turns the dates that it names to text, or else all dates.
+fn read_dates_as_text(survey: &mut Survey, error: &Error) -> bool {
+    if !summary(error).contains("timestamp") {
         return false;
     }
     let dates = survey.columns.iter_mut().filter(|column| column.holds_dates);
     let (named, others): (Vec<_>, Vec<_>) =
-        dates.partition(|column| message.contains(&format!("'{}'", column.name)));
+        dates.partition(|column| error.columns().contains(&column.name));
     make_text(if named.is_empty() { others } else { named })
 }
 

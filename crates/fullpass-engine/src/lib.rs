@@ -46,6 +46,7 @@ mod state;
 mod statistics;
 mod stream;
 mod surveying;
+mod suspects;
 mod tfx_splits;
 mod updates;
 mod watch;

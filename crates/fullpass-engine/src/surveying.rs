@@ -1,18 +1,80 @@
-//! Looking at every value of some files, for their types.
+//! Looking at some or all of the values of a dataset, for their types.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use fullpass_core::{Result, error};
-use fullpass_io::{Input, Pieces, Survey};
+use fullpass_core::{DType, Result, catch_panic, error};
+use fullpass_io::{ColumnSurvey, Input, InputFormat, Nesting, Pieces, Survey};
+use rayon::prelude::*;
 
 use crate::cache::Surveys;
 use crate::cluster::Task;
-use crate::scan::{Processed, Scan};
-use crate::{Engine, sharding};
+use crate::scan::{Processed, Scan, located};
+use crate::{Dataset, Dialect, Engine, sharding};
 
 const STAGE: &str = "inferring types";
 
+/// The most files that a first guess at the types looks into.
+const SAMPLED_FILES: usize = 32;
+
 impl Engine {
+    /// A quick look at `data`, which says whether its types are a guess.
+    pub(crate) fn sample(&self, data: &Dataset) -> Result<Survey> {
+        // Any record of JSON may bring a new column, which no later value would give away.
+        if data.inputs.iter().any(|input| input.format() == InputFormat::Json) {
+            return self.survey(data);
+        }
+        let step = data.inputs.len().div_ceil(SAMPLED_FILES).max(1);
+        let is_sampled =
+            |at: &usize| at.is_multiple_of(step) || data.inputs[*at].format().declares_columns();
+        let surveys = Surveys::new(self, &data.inputs)?;
+        let (sampled, others): (Vec<_>, Vec<_>) = (0..data.inputs.len()).partition(is_sampled);
+        let sample =
+            |at| catch_panic(|| surveys.sample(at)).map_err(|e| located(e, &data.inputs[at]));
+        let samples: Vec<Result<Survey>> = self.pool.install(|| {
+            others.into_par_iter().for_each(|at| surveys.sample_ahead(at));
+            sampled.into_par_iter().map(sample).collect()
+        });
+        let mut all = Survey::default();
+        for sample in samples {
+            all.merge(sample?);
+        }
+        all.is_guess |= step > 1;
+        Ok(without_null_structs(all))
+    }
+
+    /// Looks at every value.
+    pub(crate) fn survey(&self, data: &Dataset) -> Result<Survey> {
+        self.survey_for(data, Dialect::Native)
+    }
+
+    /// [`survey`](Self::survey), reading as text what `dialect` would.
+    pub(crate) fn survey_for(&self, data: &Dataset, dialect: Dialect) -> Result<Survey> {
+        let (mut all, mut typed) = (Survey::default(), HashSet::new());
+        let mut file = 0;
+        self.submit(data, None, None)?.survey_files(&data.inputs, |survey| {
+            let format = data.inputs[file].format();
+            file += 1;
+            let is_typed = |column: &&ColumnSurvey| match format {
+                InputFormat::Csv => false,
+                InputFormat::Json => column.dtype == Some(DType::Bool),
+                _ => column.dtype.is_some(),
+            };
+            typed.extend(survey.columns.iter().filter(is_typed).map(|column| column.name.clone()));
+            all.merge(survey);
+            Ok(())
+        })?;
+        for column in all.columns.iter_mut().filter(|column| !typed.contains(&column.name)) {
+            // A date that is only ever written as text can be read as text. To TFX, so is a flag.
+            column.holds_dates |= column.dtype == Some(DType::Timestamp);
+            let is_flag = column.dtype == Some(DType::Bool) && dialect == Dialect::TensorFlow;
+            if column.holds_dates || is_flag {
+                column.dtype = Some(DType::String);
+            }
+        }
+        Ok(without_null_structs(all))
+    }
+
     /// Hands `collect` the survey of each of `inputs`, in order.
     pub(crate) fn survey_files(
         &self,
@@ -47,6 +109,18 @@ impl Engine {
         };
         self.scan(STAGE, inputs, &scan, keep).map(drop)
     }
+}
+
+/// Drops a column of nulls that other records show to be a struct, whose fields are the columns.
+fn without_null_structs(mut survey: Survey) -> Survey {
+    let names = survey.columns.iter().map(|column| &column.name);
+    let structs = names.flat_map(|name| name.match_indices('.').map(|(dot, _)| name[..dot].into()));
+    let structs: HashSet<String> = structs.collect();
+    survey.columns.retain(|column| {
+        let is_unreadable = matches!(column.nesting, Nesting::Unsupported(_));
+        column.dtype.is_some() || is_unreadable || !structs.contains(&column.name)
+    });
+    survey
 }
 
 struct SurveyScan<'a>(Surveys<'a>);

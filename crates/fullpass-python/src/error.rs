@@ -29,6 +29,7 @@ pub fn to_exception(py: Python<'_>, error: &Error) -> PyErr {
         instance.setattr("file", error.file())?;
         instance.setattr("record", error.record())?;
         instance.setattr("column", error.column())?;
+        instance.setattr("_columns", error.columns())?;
         Ok(instance)
     });
     let exception = instance.map_or_else(|failure| failure, PyErr::from_value);
@@ -45,8 +46,24 @@ pub fn from_exception(py: Python<'_>, kind: ErrorKind, exception: PyErr) -> Erro
         py.import("fullpass._errors")?.call_method1("describe", (value,))?.extract()
     };
     let message = describe().unwrap_or_else(|_| exception.to_string());
-    Error::new(if is_interrupt { ErrorKind::Interrupted } else { kind }, message)
-        .caused_by(exception)
+    let error = match kind {
+        _ if is_interrupt => Error::new(ErrorKind::Interrupted, message),
+        ErrorKind::Graph => with_columns_of(exception.value(py), message),
+        _ => Error::new(kind, message),
+    };
+    error.caused_by(exception)
+}
+
+/// The error of a failed trace, which names the columns that `exception` does.
+fn with_columns_of(exception: &Bound<'_, PyAny>, message: String) -> Error {
+    let columns = exception.getattr("_columns").and_then(|columns| columns.extract());
+    let columns: Vec<String> = columns.unwrap_or_default();
+    let named = |message: &str| Error::new(ErrorKind::Graph, message).in_columns(columns.clone());
+    // The message begins with them already, and must not come to say so twice.
+    match message.strip_prefix(&named("").to_string()) {
+        Some(rest) => named(rest),
+        None => Error::new(ErrorKind::Graph, message),
+    }
 }
 
 /// Says that there is no `noun` called `name`, and offers the nearest of `known`.

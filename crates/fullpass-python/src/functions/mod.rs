@@ -15,13 +15,14 @@ mod text;
 mod time;
 mod vocabulary;
 
-use fullpass_core::{Expr, Origin, Result, bail};
+use fullpass_core::graph::input_fields;
+use fullpass_core::{Error, ErrorKind, Expr, Origin, Result, bail};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 
 use crate::error::raising;
-use crate::expr::PyExpr;
+use crate::expr::{PyExpr, to_expr};
 use arguments::Arguments;
 pub use arguments::to_options;
 
@@ -50,21 +51,35 @@ pub fn call<'py>(
     line: u32,
 ) -> PyResult<Bound<'py, PyAny>> {
     let py = arguments.py();
-    let mut arguments = Arguments::new(arguments);
+    let mut unread = Arguments::new(arguments.clone());
     let find = || {
         for family in FAMILIES {
-            if let Some(returned) = family(name, &mut arguments)? {
+            if let Some(returned) = family(name, &mut unread)? {
                 return Ok(returned);
             }
         }
         bail!(Internal, "the core has no function named {name}")
     };
-    match raising(py, || Origin::scope(Some(Origin::new(file, line)), find))? {
+    let traced = || {
+        let returned = Origin::scope(Some(Origin::new(file, line)), find);
+        returned.map_err(|error| naming_columns(error, &arguments))
+    };
+    match raising(py, traced)? {
         Returned::One(expr) => PyExpr(expr).into_bound_py_any(py),
         Returned::Many(exprs) => {
             exprs.into_iter().map(PyExpr).collect::<Vec<_>>().into_bound_py_any(py)
         }
     }
+}
+
+/// Adds the raw columns behind a refused call, since one line may use many.
+fn naming_columns(error: Error, arguments: &Bound<'_, PyTuple>) -> Error {
+    if error.kind() != ErrorKind::Graph {
+        return error;
+    }
+    let exprs: Vec<Expr> = arguments.iter().flat_map(|argument| to_expr(&argument)).collect();
+    let fields = input_fields(exprs.iter().map(Expr::node));
+    error.in_columns(fields.into_iter().map(|field| field.name).collect())
 }
 
 /// What a core function may return.

@@ -12,12 +12,13 @@ pub struct Refusal {
     message: String,
     /// The position of the instance at fault, counted from 0.
     instance: Option<u64>,
-    feature: Option<String>,
+    /// The features of which one is at fault.
+    features: Vec<String>,
 }
 
 impl Refusal {
     pub fn new(status: StatusCode, message: impl Into<String>) -> Self {
-        Self { status, message: message.into(), instance: None, feature: None }
+        Self { status, message: message.into(), instance: None, features: Vec::new() }
     }
 }
 
@@ -34,7 +35,7 @@ impl From<Error> for Refusal {
         };
         Self {
             instance: error.record().map(|record| record - 1),
-            feature: error.column().map(str::to_owned),
+            features: error.columns().to_vec(),
             ..Self::new(status, error.message())
         }
     }
@@ -42,15 +43,16 @@ impl From<Error> for Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let Self { status, message, instance, feature } = self;
+        let Self { status, message, instance, features } = self;
         let place = [
             instance.map(|instance| format!("instance {instance}")),
-            feature.as_ref().map(|feature| format!("feature '{feature}'")),
+            (!features.is_empty()).then(|| format!("feature '{}'", features.join("', '"))),
         ];
         let error = match place.into_iter().flatten().collect::<Vec<_>>().join(", ") {
             place if place.is_empty() => message,
             place => format!("{place}: {message}"),
         };
+        let feature = features.first().filter(|_| features.len() == 1);
         let body = json!({"error": error, "instance": instance, "feature": feature});
         (status, [(CONTENT_TYPE, "application/json")], body.to_string()).into_response()
     }
