@@ -43,8 +43,9 @@ def strata(
 
 def policy(unseen: Unseen) -> object:
     """A user's `unseen` argument, as the core reads it."""
-    is_named = isinstance(unseen, str) and unseen in ("global", "null", "error")
-    return unseen if is_named else call("expr", unseen)
+    if not isinstance(unseen, str):
+        return call("expr", unseen)
+    return unseen if unseen in ("global", "null", "error") else call("unseen_text", unseen)
 
 
 def required_key(key: object) -> object:

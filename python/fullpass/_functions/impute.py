@@ -7,16 +7,15 @@ from fullpass._errors import TraceError
 from fullpass._functions.analyzers import named
 from fullpass._functions.math import DTypeLike, cast, constant
 
-_ANALYZERS = {"mean": "mean", "median": "median", "mode": "mode", "most_frequent": "mode"}
-
 
 def impute(
     x: Operand, strategy: Operand = "mean", fill_value: Operand = None, *, name: str | None = None
 ) -> Column:
     """Replaces each null and NaN.
 
-    The default strategy needs numbers. Any string that is not a strategy is the fill, as in
-    `impute(company, "unknown")`.
+    The default strategy needs numbers. A string that is not a strategy is the fill, as in
+    `impute(company, "unknown")`. One that could be meant as a strategy, such as `"mdoe"` or
+    `"average"`, is refused unless it follows `"constant"`.
 
     Args:
         x: Numbers, strings or bools, in any shape. A missing list becomes an empty one.
@@ -35,8 +34,8 @@ def impute(
     word = strategy if isinstance(strategy, str) else None
     if (word == "constant") != (fill_value is not None):
         raise TraceError('fill_value goes together with the strategy "constant"')
-    if word in _ANALYZERS:
-        fill = column(_ANALYZERS[word], x)
+    if word not in (None, "constant"):
+        fill = column("fill_named", x, word)
     else:
         fill = constant(strategy if fill_value is None else fill_value)
     return column("impute", x, named(fill, name))

@@ -1,12 +1,17 @@
 //! Finding and filling the gaps of a column, which are its nulls and its NaN.
 
 use super::ids::with_ids_or;
+use crate::analyzers::{mean, median, mode};
 use crate::ops::math::{Overflow, Unary, choose, fill_missing, is_missing, unary};
+use crate::spelling::is_misspelling;
 use crate::{Expr, Result, Value, bail};
 
-/// `x` with each gap replaced by `fill`, such as its [`mean`](crate::analyzers::mean),
-/// [`median`](crate::analyzers::median) or [`mode`](crate::analyzers::mode). A range of ids carries
-/// over, widened to hold `fill`.
+/// The strategies, and what people and other libraries call strategies.
+const STRATEGY_WORDS: &str = "mean median mode most_frequent constant average most_common commonest \
+                              forward backward ffill bfill interpolate minimum maximum";
+
+/// `x` with each gap replaced by `fill`, such as its [`mean`], [`median`] or [`mode`]. A range of
+/// ids carries over, widened to hold `fill`.
 pub fn impute(x: &Expr, fill: &Expr) -> Result<Expr> {
     if fill.dtype().is_text() && !x.dtype().is_text() {
         let dtype = x.dtype();
@@ -17,6 +22,24 @@ pub fn impute(x: &Expr, fill: &Expr) -> Result<Expr> {
         return with_ids_or(filled, x, fill);
     }
     choose(&unary(Unary::IsNan, &filled, Overflow::Fail)?, fill, &filled)
+}
+
+/// The fill that `word` stands for: a statistic of `x`, or else the text itself, provided that it
+/// could not be meant as a strategy.
+#[doc(hidden)]
+pub fn fill_named(x: &Expr, word: &str) -> Result<Expr> {
+    let is_like = |known: &str| word == known || is_misspelling(word, known);
+    match word {
+        "mean" => mean(x),
+        "median" => median(x),
+        "mode" | "most_frequent" => mode(x),
+        _ if x.dtype().is_text() && STRATEGY_WORDS.split(' ').any(is_like) => bail!(
+            Graph,
+            "{word:?} looks like a strategy, but those are \"mean\", \"median\" and \"mode\"; to \
+             fill with this text, write impute(x, \"constant\", {word:?})"
+        ),
+        _ => Expr::literal(word),
+    }
 }
 
 /// Whether each element is a gap that [`impute`] would fill.
@@ -36,7 +59,6 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::analyzers::{mean, median, mode};
     use crate::testing::Table;
 
     #[test]

@@ -9,8 +9,10 @@ super::family! {
     mode(expr),
     quantile_by(strata, option, option),
     impute(expr, expr),
+    fill_named(expr, option_ref[String]),
     missing_indicator(expr),
 
+    unseen_text(option_ref[String]),
     count_encode(expr, option, unseen),
     target_encode(expr, expr, expr, unseen, option_ref[TargetEncoding]),
     aggregate_per_key(expr, expr, option, option, unseen),
@@ -28,6 +30,10 @@ super::family! {
     crossed_tokens(expr_refs, option_ref[String]),
     crossed_ids(expr_refs, option_ref[CrossHash]),
     pad_or_truncate(expr, maybe_expr, expr, option),
+}
+
+fn unseen_text(text: &str) -> Result<Expr> {
+    Unseen::text_value(text)
 }
 
 fn table_get_or(keys: &Expr, values: &Expr, x: &Expr, unseen: Unseen) -> Result<Expr> {

@@ -2,6 +2,7 @@
 
 use crate::ops::math::{choose, logical_not, require};
 use crate::ops::shape::expand_dims;
+use crate::spelling::is_misspelling;
 use crate::{Expr, Result, Value, bail};
 
 /// The policy for a key that had nothing to fit on, or that a table does not list.
@@ -23,6 +24,19 @@ pub enum Unseen {
 }
 
 impl Unseen {
+    /// `text` as a [value](Self::Value), provided that it could not be meant as a policy.
+    #[doc(hidden)]
+    pub fn text_value(text: &str) -> Result<Expr> {
+        if ["global", "null", "error"].iter().any(|policy| is_misspelling(text, policy)) {
+            bail!(
+                Graph,
+                "unseen must be \"global\", \"null\", \"error\" or a value, and {text:?} looks like \
+                 a slip; if it is the value, write constant({text:?})"
+            );
+        }
+        Expr::literal(text)
+    }
+
     /// `result` with this policy applied wherever `is_unseen`, which has its leading axes. The
     /// policies that supply statistics have done their work already.
     pub(crate) fn settle(&self, result: &Expr, is_unseen: &Expr) -> Result<Expr> {
