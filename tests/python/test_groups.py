@@ -322,3 +322,17 @@ def test_a_sum_that_does_not_fit_names_its_column():
 
     with pytest.raises(fp.DataError, match="'x': a group's sum does not fit in int64"):
         fp.fit_transform(preprocessing_fn, [{"k": 0, "x": 2**62}] * 4)
+
+
+def test_a_mean_is_finite_where_the_sum_is_not():
+    largest = np.finfo(float).max
+    groups = [
+        [1e308] * 2,
+        [largest] * 3,
+        [1e308, 1e308, -1e308, -1e308],
+        [5e-324] * 2,
+        [np.inf, 1.0],
+    ]
+    rows = [{"key": key, "x": x} for key, group in enumerate(groups) for x in group]
+    fitted = fp.analyze(lambda c: {"mean": fp.group_by(c["key"]).mean(c["x"])}, rows)
+    assert [row["mean"] for row in fitted.transform(rows)] == [1e308, largest, 0, 5e-324, np.inf]

@@ -5,9 +5,12 @@ use super::reduction::Reduction;
 use crate::analyzers::result_dtype;
 use crate::graph::{Grain, rebuild_within};
 use crate::ops::math::{
-    Comparison, cast, choose, compare, divide, is_missing, logical_not, per_row,
+    Comparison, Overflow, Unary, cast, choose, compare, divide, is_missing, logical_not, multiply,
+    per_row, unary,
 };
 use crate::{DType, Expr, Node, Origin, Result, Value, bail};
+
+const MORE_THAN_ANY_COUNT: f64 = (1_u128 << 64) as f64;
 
 /// The rows that agree in all of `keys`, each of which is one value for a row. A null is a key
 /// like any other.
@@ -74,7 +77,16 @@ impl Groups {
     /// The mean, which is null with no values. It is `float32` only if `x` is.
     pub fn mean(&self, x: &Expr) -> Result<Expr> {
         let (total, count) = (self.total(x, DType::Float64)?, self.count_present(x)?);
-        let mean = cast(&divide(&total, &count)?, result_dtype(x, None)?)?;
+        let mut mean = divide(&total, &count)?;
+        if x.dtype() == DType::Float64 {
+            // A total can overflow where no mean does. Dividing by a power of two prevents that,
+            // but loses the smallest numbers, so it is only the fallback.
+            let scale = Expr::literal(MORE_THAN_ANY_COUNT)?;
+            let scaled = divide(&self.total(&divide(x, &scale)?, DType::Float64)?, &count)?;
+            let is_finite = unary(Unary::IsFinite, &total, Overflow::Fail)?;
+            mean = choose(&is_finite, &mean, &multiply(&scaled, &scale)?)?;
+        }
+        let mean = cast(&mean, result_dtype(x, None)?)?;
         if !x.ty().nullable {
             return Ok(mean);
         }
