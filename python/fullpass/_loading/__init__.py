@@ -75,11 +75,7 @@ class ModuleTracer(Tracer):
         self, path: str, names: dict[str, Any], entry_point: str, importer: Importer, config: object
     ) -> None:
         function = names[entry_point]
-        # A module that has never heard of fullpass was written for tf.Transform.
-        is_native = importer.imported_fullpass or "fullpass" in Reach(function).imports
-        tf_style = (
-            importer.imported_compat or not is_native or _imports_compat_later(function, importer)
-        )
+        tf_style = importer.imported_compat or _is_tf_style(Reach(function), importer)
         super().__init__(function, tf_style=tf_style, custom_config=config)
         self.path, self.importer = path, importer
         self._names, self.entry_point = names, entry_point
@@ -96,10 +92,11 @@ class ModuleTracer(Tracer):
             return super().trace(features)
 
 
-def _imports_compat_later(function: PreprocessingFn, importer: Importer) -> bool:
-    """Whether the function gets compat from an `import` in its body, or from a shared module."""
-    reach = Reach(function)
-    if reach.uses_compat:
+def _is_tf_style(reach: Reach, importer: Importer) -> bool:
+    """Whether a function expects tensors, though its module did not import compat as it loaded."""
+    # A module that has never heard of fullpass was written for tf.Transform.
+    is_native = importer.imported_fullpass or "fullpass" in reach.imports
+    if reach.uses_compat or not is_native:
         return True
     # What `fp.apply_python` calls may import the real TensorFlow.
     return "apply_python" not in reach.names and any(map(importer.leads_to_compat, reach.imports))
