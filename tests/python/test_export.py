@@ -1,6 +1,7 @@
 """The ways to ask for an export, and what each does to the folder. ONNX stands for both formats."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -98,6 +99,47 @@ def test_a_refusal_leaves_every_folder_as_it_was(capfd):
     with pytest.raises(fp.ExportError, match="ONNX cannot hash"):
         fp.run(hashing, analyze=ROWS, output="out", overwrite=True, export="onnx")
     assert (files_of("."), sorted(os.listdir())) == before
+
+
+@pytest.mark.parametrize(
+    ("step", "message"),
+    [
+        (lambda c: fp.compute_and_apply_vocabulary(c, num_oov_buckets=3), "ONNX cannot hash"),
+        (lambda c: fp.hash_strings(c, 7), "ONNX cannot hash"),
+        (lambda c: fp.group_by(c).count(), "needs a whole dataset"),
+    ],
+)
+def test_what_can_never_be_exported_is_refused_before_any_pass(step, message):
+    def function(inputs):
+        fit_fails = fp.apply_python(lambda x: 1 / 0, inputs["fare"], dtype="float64")
+        return {"y": step(inputs["company"]) + fp.mean(fit_fails)}
+
+    with pytest.raises(fp.Error, match=message):
+        fp.run(function, analyze=ROWS, output="out", export="onnx")
+
+
+def test_steps_that_the_fit_removes_are_not_refused():
+    def function(inputs):
+        hashed, tip = fp.hash_strings(inputs["company"], 1), fp.cast(inputs["tip"], "int64")
+        return {"y": fp.where(fp.max(inputs["fare"]) > 0, tip, hashed) + fp.max(hashed)}
+
+    fp.run(function, analyze=ROWS, output="out", export="onnx")
+    assert answers("out/transform_graph") == {"y": [3]}
+
+
+def test_a_refusal_after_the_passes_keeps_the_fit(monkeypatch, tmp_path):
+    def function(inputs):
+        return {"y": inputs["company"] > "C", "z": inputs["fare"] - fp.mean(inputs["fare"])}
+
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    with (
+        pytest.warns(fp.DataWarning) as warned,
+        pytest.raises(fp.ExportError, match="order strings"),
+    ):
+        fp.run(function, analyze=ROWS, output="out", export="onnx")
+    kept = re.search("is kept in (.*)", str(warned[0].message))[1]
+    assert fp.load(kept).transform_row(ROWS[0]) == {"y": False, "z": -4.0}
+    assert not Path("out").exists()
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,17 @@ use std::fmt::Debug;
 use std::path::Path;
 use std::sync::Arc;
 
-use fullpass_core::{Error, FittedTransform, Result};
+use fullpass_core::{Error, ErrorKind, FittedTransform, Pipeline, Result};
 use fullpass_io::storage::Location;
 use fullpass_io::{find_graph_folder, write_graph_folder};
 
+use crate::Engine;
+
 /// Writes one such form. It needs that system's library, so the program that hosts us provides it.
 pub trait Exporter: Debug + Send + Sync {
+    /// Refuses, before any pass, a pipeline that no data could make exportable.
+    fn check(&self, pipeline: &Pipeline) -> Result<()>;
+
     /// Adds its files to `folder`, which holds a saved transform that has all of the outputs.
     fn export(&self, transform: &FittedTransform, folder: &Path) -> Result<()>;
 }
@@ -24,6 +29,22 @@ pub fn write_with_exports(
         write_graph_folder(transform, &path.into())?;
         exporters.iter().try_for_each(|exporter| exporter.export(transform, path))
     })
+}
+
+impl Engine {
+    /// Saves a new fit aside if `error` is an export's refusal, which only its values brought out.
+    pub(crate) fn keep_if_refused(&self, transform: &FittedTransform, error: &Error) {
+        if error.kind() == ErrorKind::Graph
+            && let Ok(folder) = tempfile::TempDir::with_prefix("fullpass-fit-")
+            && write_graph_folder(transform, &folder.path().into()).is_ok()
+        {
+            // The refusal is what the caller must get, even where warnings are errors.
+            drop(self.monitor.warn(&format!(
+                "the export failed, so there is no output; the fitted transform is kept in {}",
+                folder.keep().display()
+            )));
+        }
+    }
 }
 
 /// Adds an export of `served`, which is all or part of `saved`, to the folder that `saved` came from.

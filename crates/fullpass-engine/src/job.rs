@@ -110,6 +110,7 @@ impl Engine {
                 let (read, faithful) = (pipeline.inputs(), is_faithful.then_some(schema));
                 let extra = self.passthrough(&destination.passthrough, &read, faithful, data)?;
                 pipeline.check_passthrough(&extra)?;
+                destination.exporters.iter().try_for_each(|exporter| exporter.check(&pipeline))?;
                 let staging = Staging::new(&destination.folder)?;
                 let (root, splits) = (&staging.location(), &analyzed[..]);
                 let described = destination.stats.then_some(schema);

@@ -114,7 +114,11 @@ impl Engine {
     ) -> Result<Written> {
         let Writing { output, root, .. } = writing;
         let destination = output.destination;
-        write_with_exports(transform, &root.join(GRAPH_FOLDER), &destination.exporters)?;
+        let saved = write_with_exports(transform, &root.join(GRAPH_FOLDER), &destination.exporters);
+        if let (Err(error), 1..) = (&saved, output.analyzed) {
+            self.keep_if_refused(transform, error);
+        }
+        saved?;
         let Splits { rows, applied, stats, noticed } =
             self.write_splits(writing, transform, reading)?;
         let as_examples = matches!(output.format(), Format::TfRecord | Format::TfRecordGzip);

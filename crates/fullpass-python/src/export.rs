@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use fullpass_core::graph::{NodeKind, inputs_first};
-use fullpass_core::{ErrorKind, FittedTransform, Node, Result, bail, error};
+use fullpass_core::{ErrorKind, FittedTransform, Node, Pipeline, Result, bail, error};
 use fullpass_engine::Exporter;
 use pyo3::prelude::*;
 use serde::Serialize;
@@ -14,22 +14,32 @@ use crate::engine::{detached, in_python};
 use crate::expr::PyExpr;
 use crate::fitted::PyFitted;
 
-/// A function of a transform and a folder.
+const AN_EXPORT: &str = "an export";
+
+/// Holds a `fullpass._export._formats.Exporter`.
 #[derive(Debug)]
 struct PyExporter(Py<PyAny>);
 
 /// Fails at once if the format is unknown, or its libraries are not installed.
 pub fn exporter(format: &str) -> Result<Arc<dyn Exporter>> {
     in_python(ErrorKind::Graph, |py| {
-        let write = py.import("fullpass._export._formats")?.call_method1("exporter", (format,))?;
-        Ok(Arc::new(PyExporter(write.unbind())) as _)
+        let exporter =
+            py.import("fullpass._export._formats")?.call_method1("Exporter", (format,))?;
+        Ok(Arc::new(PyExporter(exporter.unbind())) as _)
     })
 }
 
 impl Exporter for PyExporter {
+    fn check(&self, pipeline: &Pipeline) -> Result<()> {
+        let nodes = pipeline.served_steps(AN_EXPORT)?;
+        let steps = nodes.iter().map(|node| step(node, Vec::new())).collect::<Result<Vec<_>>>()?;
+        in_python(ErrorKind::Graph, |py| self.0.call_method1(py, "check", (steps,)).map(drop))
+    }
+
     fn export(&self, transform: &FittedTransform, folder: &Path) -> Result<()> {
         in_python(ErrorKind::Graph, |py| {
-            self.0.call1(py, (PyFitted::new(py, transform.clone()), folder)).map(drop)
+            let fitted = PyFitted::new(py, transform.clone());
+            self.0.call_method1(py, "write", (fitted, folder)).map(drop)
         })
     }
 }
@@ -55,25 +65,26 @@ type Column = (String, usize);
 pub fn graph(py: Python<'_>, fitted: &PyFitted) -> PyResult<(Vec<Step>, Vec<Column>)> {
     let transform = &fitted.transform;
     detached(py, || {
-        transform.require_row_wise("an export")?;
+        transform.require_row_wise(AN_EXPORT)?;
         let order = inputs_first(transform.output_nodes());
         let positions: HashMap<_, usize> = order.iter().map(|node| node.id()).zip(0..).collect();
         let position = |node: &Node| positions[&node.id()];
-        let steps = order.iter().map(|&node| {
-            let (kind, detail) = match node.kind() {
-                NodeKind::Input(name) => ("input", name.clone()),
-                NodeKind::Constant(_) => ("constant", String::new()),
-                NodeKind::Apply(operator) => ("apply", json(operator)?),
-                NodeKind::Analyze(_) => bail!(Internal, "{node:?} has not been fitted"),
-            };
-            let (inputs, origin) = (node.inputs().iter().map(position), node.origin());
-            let expr = PyExpr(node.clone().into());
-            Ok((kind, detail, inputs.collect(), expr, origin.map(ToString::to_string)))
-        });
+        let steps =
+            order.iter().map(|node| step(node, node.inputs().iter().map(position).collect()));
         let outputs = transform.outputs().iter().zip(transform.output_nodes());
         let outputs = outputs.map(|(output, node)| Ok((json(output)?, position(node))));
         Ok((steps.collect::<Result<_>>()?, outputs.collect::<Result<_>>()?))
     })
+}
+
+fn step(node: &Node, inputs: Vec<usize>) -> Result<Step> {
+    let (kind, detail) = match node.kind() {
+        NodeKind::Input(name) => ("input", name.clone()),
+        NodeKind::Constant(_) => ("constant", String::new()),
+        NodeKind::Apply(operator) => ("apply", json(operator)?),
+        NodeKind::Analyze(_) => bail!(Internal, "{node:?} has not been fitted"),
+    };
+    Ok((kind, detail, inputs, PyExpr(node.clone().into()), node.origin().map(ToString::to_string)))
 }
 
 fn json(value: &impl Serialize) -> Result<String> {

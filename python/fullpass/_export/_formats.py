@@ -1,16 +1,17 @@
-"""The formats that a transform can be exported to. Their libraries are imported only to write."""
+"""The formats that a transform can be exported to. Their libraries are imported only on use."""
 
 from __future__ import annotations
 
 import importlib
 import importlib.util
 import os
-from collections.abc import Callable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from fullpass import _native
 from fullpass._errors import UsageError
+from fullpass._export._graph import NativeStep, Node
 from fullpass._fitted import FittedTransform
 
 
@@ -26,16 +27,24 @@ FORMATS = {
 }
 
 
-def exporter(name: str) -> Callable[[_native.Fitted, os.PathLike[str]], None]:
-    """The function that adds this format's files to a saved transform's folder."""
-    if name not in FORMATS:
-        raise UsageError(_native.no_such("export format", name, list(FORMATS)))
-    package, libraries, extra = FORMATS[name]
-    for library in libraries:
-        if importlib.util.find_spec(library) is None:
-            raise UsageError(f"exporting to {name} needs {library}; install fullpass[{extra}]")
+class Exporter:
+    """One format, as the engine calls it."""
 
-    def write(fitted: _native.Fitted, folder: os.PathLike[str]) -> None:
-        importlib.import_module(package).write(FittedTransform(fitted), Path(folder))
+    def __init__(self, name: str) -> None:
+        if name not in FORMATS:
+            raise UsageError(_native.no_such("export format", name, list(FORMATS)))
+        self._package, libraries, extra = FORMATS[name]
+        for library in libraries:
+            if importlib.util.find_spec(library) is None:
+                raise UsageError(f"exporting to {name} needs {library}; install fullpass[{extra}]")
 
-    return write
+    def check(self, steps: Iterable[NativeStep]) -> None:
+        """Refuses those steps of a transform to come that the format never takes."""
+        rules = importlib.import_module(f"{self._package}.rules").RULES
+        for node in (Node.of(step, ()) for step in steps):
+            if node.kind == "apply":
+                rules.screen(node)
+
+    def write(self, fitted: _native.Fitted, folder: os.PathLike[str]) -> None:
+        """Adds the format's files to a saved transform's folder."""
+        importlib.import_module(self._package).write(FittedTransform(fitted), Path(folder))

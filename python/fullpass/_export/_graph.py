@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, timezone
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,9 @@ from fullpass._errors import ExportError
 from fullpass._fitted import FittedTransform
 
 EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+
+#: A node's kind, its name or parameters, its inputs' positions, its value and the user's line.
+NativeStep: TypeAlias = tuple[str, str, list[int], _native.Expr, str | None]
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,15 @@ class Node:
     type: Type
     origin: str | None
     _expr: _native.Expr = field(repr=False)
+
+    @staticmethod
+    def of(step: NativeStep, earlier: Sequence[Node]) -> Node:
+        kind, detail, inputs, expr, origin = step
+        name = detail if kind == "input" else kind
+        params = json.loads(detail) if kind == "apply" else {"name": name}
+        dims = tuple(size if isinstance(size, int) else None for size in expr.dims)
+        operands, ty = tuple(earlier[at] for at in inputs), Type(expr.dtype, dims, expr.nullable)
+        return Node(kind, params.pop("name"), params, operands, ty, origin, expr)
 
     @cached_property
     def value(self) -> Any:
@@ -113,12 +125,8 @@ class Graph:
     def of(fitted: FittedTransform) -> Graph:
         steps, outputs = _native.graph(fitted._native)
         nodes: list[Node] = []
-        for kind, detail, inputs, expr, origin in steps:
-            name = detail if kind == "input" else kind
-            params = json.loads(detail) if kind == "apply" else {"name": name}
-            dims = tuple(size if isinstance(size, int) else None for size in expr.dims)
-            operands, ty = tuple(nodes[at] for at in inputs), Type(expr.dtype, dims, expr.nullable)
-            nodes.append(Node(kind, params.pop("name"), params, operands, ty, origin, expr))
+        for step in steps:
+            nodes.append(Node.of(step, nodes))
         described = [(json.loads(output), nodes[at]) for output, at in outputs]
         return Graph(nodes, [Output(o["name"], n, o["layout"], o.get("ids")) for o, n in described])
 

@@ -35,6 +35,8 @@ class Rules:
         self.lowerings: dict[str, Callable[..., Any]] = {}
         self.limits: dict[str, str] = {}
         self.refusals: dict[str, str] = {}
+        #: What refuses a primitive by its parameters alone, which are known before the fit.
+        self.screens: dict[str, Callable[[Node], object]] = {}
 
     def rule(self, primitive: str, limits: str = "") -> Callable[[Rule], Rule]:
         """Registers a lowering. `limits` says which uses of the primitive it refuses."""
@@ -48,6 +50,13 @@ class Rules:
     def refuse(self, primitive: str, reason: str) -> None:
         """Registers why a primitive cannot be exact in this format, and what to do instead."""
         self.refusals[primitive] = reason
+
+    def screen(self, node: Node) -> None:
+        """Refuses a node that is not fitted yet, if no fit could change the answer."""
+        if node.name in self.refusals:
+            node.refuse(self.refusals[node.name])
+        if node.name in self.screens:
+            self.screens[node.name](node)
 
     def find(self, node: Node) -> Callable[..., Any]:
         """The lowering of `node`, or else its refusal."""

@@ -86,22 +86,26 @@ impl Parts {
     }
 
     fn refusal(&self, at: usize, what: &str) -> Error {
-        let (name, node) = (&self.outputs[at].field.name, &self.nodes[at]);
-        let is_cause = |node: &Node| node.is_per_dataset() || GroupFold::of(node).is_some();
-        let behind = inputs_first_within([node], |node| node.needs_dataset() && !is_cause(node));
-        let cause = behind.into_iter().find(|node| is_cause(node)).unwrap_or(node);
-        let reason = match cause {
-            _ if node.grain().is_grouped() => "it has one row for each group",
-            cause if cause.is_per_dataset() => "it uses a per_dataset value",
-            _ => "it uses the other rows of its group",
-        };
-        let error = error!(
-            Usage,
-            "output '{name}' needs a whole dataset, since {reason}, so {what} cannot give it; \
-             transform a table or files instead"
-        );
-        error.traced_at(cause.origin())
+        refusal(&self.outputs[at].field.name, &self.nodes[at], what)
     }
+}
+
+/// Says why `what` cannot give the output `name`, whose `node` needs a dataset.
+pub(super) fn refusal(name: &str, node: &Node, what: &str) -> Error {
+    let is_cause = |node: &Node| node.is_per_dataset() || GroupFold::of(node).is_some();
+    let behind = inputs_first_within([node], |node| node.needs_dataset() && !is_cause(node));
+    let cause = behind.into_iter().find(|node| is_cause(node)).unwrap_or(node);
+    let reason = match cause {
+        _ if node.grain().is_grouped() => "it has one row for each group",
+        cause if cause.is_per_dataset() => "it uses a per_dataset value",
+        _ => "it uses the other rows of its group",
+    };
+    let error = error!(
+        Usage,
+        "output '{name}' needs a whole dataset, since {reason}, so {what} cannot give it; \
+             transform a table or files instead"
+    );
+    error.traced_at(cause.origin())
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -2,16 +2,32 @@
 
 use std::sync::Arc;
 
+use super::dataset::refusal;
 use super::{FittedTransform, RawSchema};
 use crate::explain::PassSummary;
-use crate::graph::inputs_first;
+use crate::graph::{inputs_first, inputs_first_within};
 use crate::ops::training::sides;
-use crate::{Node, Pipeline, Result};
+use crate::{DType, Node, Pipeline, Result};
 
 impl Pipeline {
     /// This pipeline as it will be saved and served.
     pub(crate) fn for_serving(self) -> Result<Self> {
         self.with_side(|[_, serving]| serving)
+    }
+
+    /// The steps that each served row will take, as far as that is known before the fit. Fails as
+    /// [`FittedTransform::require_row_wise`] would.
+    #[doc(hidden)]
+    pub fn served_steps(&self, what: &str) -> Result<Vec<Node>> {
+        let outputs = self.clone().for_serving()?.outputs;
+        if let Some(output) = outputs.iter().find(|output| output.node.needs_dataset()) {
+            return Err(refusal(&output.name, &output.node, what));
+        }
+        // Once such a flag is known, one side of a choice is dropped.
+        let awaits_fit = |x: &Node| x.dtype() == DType::Bool && x.is_constant() && x.depth() > 0;
+        let is_kept = |node: &Node| !node.is_constant() && !node.inputs().iter().any(awaits_fit);
+        let steps = inputs_first_within(outputs.iter().map(|output| &output.node), is_kept);
+        Ok(steps.into_iter().filter(|node| is_kept(node)).cloned().collect())
     }
 
     fn has_two_forms(&self) -> bool {

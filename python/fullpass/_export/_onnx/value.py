@@ -52,10 +52,6 @@ class Value:
         return len(self.dims)
 
     @property
-    def ragged_axis(self) -> int | None:
-        return self.dims.index(None) if None in self.dims else None
-
-    @property
     def padding(self) -> Tensor | None:
         """Where the data is past the end of a list. It broadcasts against the data."""
         if self.lengths is None:

@@ -25,7 +25,7 @@ _DECIMAL = re.compile(rb"0|-?[1-9][0-9]{0,18}")
 @RULES.rule("lookup", limits="More than one bucket for unknown tokens")
 def lookup(step: Step, x: Value, _keys: Value) -> Value:
     keys, is_text = step.node.inputs[1], x.data.dtype == object
-    default = _unknown_id(step, len(keys.value))
+    default = _unknown_id(step.node, len(keys.value))
     ids = _ids(keys, is_text)
     if not ids:
         return step.each(tensor(default, np.int64).expand(x.data.shape()))
@@ -34,16 +34,19 @@ def lookup(step: Step, x: Value, _keys: Value) -> Value:
     return step.each(x.data.giving(np.int64, "LabelEncoder", **table))
 
 
-def _unknown_id(step: Step, size: int) -> int:
-    match step.params["unknown"]:
+def _unknown_id(node: Node, size: int) -> int:
+    match node.params["unknown"]:
         case {"value": int(only)} | {"buckets_from": {"first": int(only), "count": 1}}:
             return only
         case {"buckets": 1}:
             return size
-    step.refuse(
+    node.refuse(
         "unknown tokens are hashed into several buckets, and ONNX cannot hash; use "
         "num_oov_buckets=1, or a default_value"
     )
+
+
+RULES.screens["lookup"] = lambda node: _unknown_id(node, size=0)
 
 
 def _ids(keys: Node, is_text: bool) -> dict[Any, int]:
