@@ -152,6 +152,15 @@ class Batches:
     def __next__(self) -> Any: ...
 
 @final
+class Scratch:
+    """A temporary folder. A forked child leaves it alone; after a kill, the next one removes it."""
+
+    def __init__(self) -> None: ...
+    @property
+    def path(self) -> str: ...
+    def close(self) -> None: ...
+
+@final
 class Worker:
     """Runs the tasks of one plan. `load` makes a tracer from the code that was sent with it."""
 

@@ -82,7 +82,10 @@ def run(
         raise UsageError("give either a preprocessing function or module_file")
     tracer = tracer_for(function, custom_config)
     analyzed, only_transformed = _Splits(analyze), _Splits(transform)
-    given = analyzed.schema if schema is None else _sources.to_schema(schema)
+    if isinstance(schema, str | os.PathLike):
+        given, flags["schema"] = None, schema
+    else:
+        given = analyzed.schema if schema is None else _sources.to_schema(schema)
     flags.update(analyze=analyzed.globs, transform=only_transformed.globs, output=output)
     keywords = [(name, _spell(value)) for name, value in flags.items() if value is not None]
     return Report(*_native.run(tracer, keywords, analyzed.opened, only_transformed.opened, given))

@@ -77,7 +77,13 @@ impl Error {
     /// A failure of the file system at `path`.
     #[doc(hidden)]
     pub fn io(path: &Path, cause: std::io::Error) -> Self {
-        Self::new(ErrorKind::Io, cause.to_string()).in_file(path.display())
+        use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+        let remedy = match cause.kind() {
+            StorageFull | QuotaExceeded => "; free some space there, or use another disk",
+            FileTooLarge => "; raise the limit on a file's size, or use another disk",
+            _ => "",
+        };
+        Self::new(ErrorKind::Io, format!("{cause}{remedy}")).in_file(path.display())
     }
 
     /// The kind of failure.

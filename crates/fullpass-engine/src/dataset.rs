@@ -66,6 +66,12 @@ impl Dataset {
         Self { inputs, has_splits: false }
     }
 
+    /// Fails if any file has changed since it was opened. Every read checks its own file; this is
+    /// for what came from memory or a cache instead.
+    pub(crate) fn require_unchanged(&self) -> Result<()> {
+        self.inputs.iter().try_for_each(|input| input.require_unchanged())
+    }
+
     /// All of `parts`, one after another.
     pub(crate) fn chain<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
         Self::of(parts.into_iter().flat_map(|part| part.inputs.clone()).collect())

@@ -1,14 +1,15 @@
 //! Adding another system's form of a transform to its folder.
 
 use std::fmt::Debug;
+use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
 use fullpass_core::{Error, ErrorKind, FittedTransform, Pipeline, Result};
-use fullpass_io::storage::Location;
+use fullpass_io::storage::{Location, Scratch};
 use fullpass_io::{find_graph_folder, write_graph_folder};
 
-use crate::Engine;
+use crate::{Engine, staging};
 
 /// Writes one such form. It needs that system's library, so the program that hosts us provides it.
 pub trait Exporter: Debug + Send + Sync {
@@ -55,16 +56,29 @@ pub fn add_export(
     exporter: &dyn Exporter,
 ) -> Result<()> {
     let folder = find_graph_folder(folder.into())?;
-    let scratch = tempfile::tempdir().map_err(|cause| Error::io(&std::env::temp_dir(), cause))?;
+    let scratch = match folder.as_path() {
+        Some(path) => Scratch::within(path, "export").map_err(|cause| Error::io(path, cause))?,
+        None => Scratch::temporary()?,
+    };
     let copy = Location::from(scratch.path());
     write_graph_folder(saved, &copy)?;
     let before = copy.list()?;
-    exporter.export(served, scratch.path())?;
+    exporter.export(served, &scratch.path())?;
+    staging::sync(&copy)?;
+    // It is gone if a job has replaced the folder, whose new transform this is no export of.
+    scratch.require_intact().map_err(|cause| folder.error(cause))?;
 
     let mut added = copy.list()?;
     added.retain(|file| !before.contains(file));
     let mut added: Vec<_> = added.iter().filter_map(|(file, _)| file.relative_to(&copy)).collect();
     // A model lies above the files that it refers to, and must not appear before them.
     added.sort_by_key(|path| std::cmp::Reverse(path.matches('/').count()));
-    added.iter().try_for_each(|path| copy.join(path).copy_to(&folder.join(path)))
+    added.iter().try_for_each(|path| deliver(&copy.join(path), &folder.join(path)))
+}
+
+/// On a disk this renames, since a kill would leave half of a copy.
+fn deliver(file: &Location, place: &Location) -> Result<()> {
+    let Some((from, to)) = file.as_path().zip(place.as_path()) else { return file.copy_to(place) };
+    let moved = fs::create_dir_all(to.parent().unwrap_or(to)).and_then(|()| fs::rename(from, to));
+    moved.map_err(|cause| Error::io(to, cause))
 }

@@ -43,7 +43,8 @@ impl Engine {
                 is_guess,
                 self.memory_limit.for_kept_rows(),
             );
-            attempt(schema, pipeline, &reading)
+            let done = attempt(schema, pipeline, &reading)?;
+            data.require_unchanged().map(|()| done)
         };
         let run_with = |schema: &Schema| run(schema, trace(schema)?, false);
 

@@ -58,7 +58,9 @@ impl Engine {
     pub fn run(&self, function: &dyn Preprocessing, job: &Job) -> Result<Report> {
         let job = &self.with_tfx_splits(job)?;
         let output = Output::new(&job.analyze, &job.transform, &job.destination)?;
-        self.reporting(|engine| engine.fit_and_write(function, job, &output))
+        self.reporting(&job.destination, |engine, staging| {
+            engine.fit_and_write(function, job, &output, staging)
+        })
     }
 
     /// Applies a transform that is already fitted, and writes it beside the rows.
@@ -70,23 +72,23 @@ impl Engine {
     ) -> Result<Report> {
         let splits = &crate::tfx_splits::separated(splits);
         let output = Output::new(&[], splits, destination)?;
-        self.reporting(|engine| {
+        self.reporting(destination, |engine, staging| {
             let Output { data, .. } = &output;
             let read = transform.dataset_inputs();
             let extra = engine.passthrough(&destination.passthrough, &read, None, data)?;
-            engine.with_schema_for_stats(data, destination, |schema| {
-                let (staging, reading) =
-                    (Staging::new(&destination.folder)?, Reading::once(&data.inputs));
+            let written = engine.with_schema_for_stats(data, destination, |schema| {
+                let reading = Reading::once(&data.inputs);
                 let writing = Writing {
                     output: &output,
                     passthrough: &extra,
-                    root: &staging.location(),
+                    root: &staging.restart(),
                     described: schema,
                     transform: Some(transform),
                 };
                 let engine = engine.submit(data, None, Some(writing))?;
-                engine.write_output(writing, transform, &reading, staging)
-            })
+                engine.write_output(writing, transform, &reading)
+            })?;
+            data.require_unchanged().map(|()| written)
         })
     }
 
@@ -95,6 +97,7 @@ impl Engine {
         function: &dyn Preprocessing,
         job: &Job,
         output: &Output<'_>,
+        staging: &Staging,
     ) -> Result<Written> {
         let Output { data, destination, .. } = output;
         let analyzed: Vec<_> = job.analyze.iter().map(|split| split.data.inputs.len()).collect();
@@ -111,15 +114,14 @@ impl Engine {
                 let extra = self.passthrough(&destination.passthrough, &read, faithful, data)?;
                 pipeline.check_passthrough(&extra)?;
                 destination.exporters.iter().try_for_each(|exporter| exporter.check(&pipeline))?;
-                let staging = Staging::new(&destination.folder)?;
-                let (root, splits) = (&staging.location(), &analyzed[..]);
+                let (root, splits) = (&staging.restart(), &analyzed[..]);
                 let described = destination.stats.then_some(schema);
                 let fitting = Fitting { pipeline: &pipeline, schema, reading, splits, afterwards };
                 let writing =
                     Writing { output, passthrough: &extra, root, described, transform: None };
                 let engine = self.submit(data, Some(fitting), Some(writing))?;
                 let fitted = engine.fit(fitting)?;
-                Ok((engine.write_output(writing, &fitted.transform, reading, staging)?, fitted))
+                Ok((engine.write_output(writing, &fitted.transform, reading)?, fitted))
             })?;
         written.report.passes = Some(fitted.transform.explain().passes.len());
         written.report.cache = fitted.cache;

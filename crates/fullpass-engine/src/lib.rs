@@ -25,6 +25,7 @@ mod groups;
 mod html;
 mod inference;
 mod job;
+mod layout;
 mod memory;
 mod merge_tree;
 mod monitor;
@@ -70,6 +71,7 @@ pub use notebook::summary_html;
 pub use report::Report;
 pub use save::{save, save_with_exports};
 pub use sharding::ShardSize;
+pub use staging::recover_output;
 pub use stream::{BatchStream, transform_batch};
 
 /// Far more threads than this would spend their time looking for work.

@@ -10,7 +10,6 @@ use fullpass_io::{GRAPH_FOLDER, InputFormat, Schema, write_passthrough};
 use crate::export::write_with_exports;
 use crate::reading::Reading;
 use crate::source::Source;
-use crate::staging::Staging;
 use crate::statistics::{Gathering, Subjects};
 use crate::watch::Watch;
 use crate::write::Shards;
@@ -79,8 +78,6 @@ pub struct Writing<'a> {
 
 /// An output that is complete, and not yet in place.
 pub struct Written {
-    pub staging: Staging,
-    pub overwrite: bool,
     pub report: Report,
     pub noticed: Noticed,
 }
@@ -110,7 +107,6 @@ impl Engine {
         writing: Writing<'_>,
         transform: &FittedTransform,
         reading: &Reading<'_>,
-        staging: Staging,
     ) -> Result<Written> {
         let Writing { output, root, .. } = writing;
         let destination = output.destination;
@@ -129,7 +125,7 @@ impl Engine {
             self.pool.install(|| stats.finish(transform))?.write(root)?;
         }
         let report = Report { rows, ..Report::new(transform.clone(), &destination.folder) };
-        Ok(Written { staging, overwrite: destination.overwrite, report, noticed })
+        Ok(Written { report, noticed })
     }
 
     /// The part of [`write_output`](Self::write_output) that reads rows.

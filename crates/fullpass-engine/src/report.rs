@@ -8,7 +8,8 @@ use fullpass_io::storage::Location;
 use serde::Serialize;
 
 use crate::output::{Noticed, Written};
-use crate::{CacheUse, Engine, Monitor};
+use crate::staging::Staging;
+use crate::{Cache, CacheUse, Destination, Engine, Monitor};
 
 /// What a job did. It displays as a summary of a few lines.
 #[derive(Clone, Serialize)]
@@ -72,10 +73,17 @@ fn count(number: u64, noun: &str) -> String {
 
 impl Engine {
     /// Runs `job`, warns of what it noticed, puts its output in place, and reports on all of it.
-    pub(crate) fn reporting(&self, job: impl FnOnce(&Self) -> Result<Written>) -> Result<Report> {
+    pub(crate) fn reporting(
+        &self,
+        destination: &Destination,
+        job: impl FnOnce(&Self, &Staging) -> Result<Written>,
+    ) -> Result<Report> {
+        let caches = self.cache.as_ref().map(Cache::folders).transpose()?.unwrap_or_default();
+        let staging = destination.claim(caches.into_iter().flatten())?;
         let recorder =
             Arc::new(Recorder { inner: self.monitor.clone(), warnings: Mutex::default() });
-        let written = job(&Self { monitor: recorder.clone(), ..self.clone() })?;
+        let written = job(&Self { monitor: recorder.clone(), ..self.clone() }, &staging);
+        let written = written.map_err(|error| staging.explain(error))?;
 
         let Noticed { missing, constant, missing_elsewhere } = written.noticed;
         // An analyzer that met no values has said so already.
@@ -85,7 +93,7 @@ impl Engine {
         for (split, missing) in missing_elsewhere {
             recorder.warn_of(missing, &format!("missing in every row of split '{split}'"))?;
         }
-        written.staging.commit(written.overwrite)?;
+        destination.commit(staging)?;
         Ok(Report { warnings: std::mem::take(&mut lock(&recorder.warnings)), ..written.report })
     }
 }

@@ -6,7 +6,9 @@ use std::sync::{Arc, Mutex, Weak};
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
-use fullpass_core::{Error, FittedTransform, Result, Workspace, catch_panic, error, lock};
+use fullpass_core::{
+    Error, FittedTransform, ProcessLocal, Result, Workspace, catch_panic, error, lock,
+};
 use fullpass_io::{Pieces, arrow_schema, decode_batch, to_record_batch};
 
 use crate::reading::{Afterwards, Reading, Rows};
@@ -26,7 +28,7 @@ pub fn transform_batch(transform: &FittedTransform, batch: &RecordBatch) -> Resu
 /// Transformed batches in input order, computed a little ahead. Dropping it stops the work.
 pub struct BatchStream {
     schema: SchemaRef,
-    batches: Receiver<Result<RecordBatch>>,
+    batches: ProcessLocal<Receiver<Result<RecordBatch>>>,
     monitor: Arc<dyn Monitor>,
     /// What the monitor has yet to be told, on the reader's thread.
     warnings: Arc<Mutex<Vec<String>>>,
@@ -62,6 +64,7 @@ impl Engine {
             let result = catch_panic(|| engine.send_batches(&transform, &data, &sender));
             drop(result.map_err(|error| sender.send(Err(error))));
         });
+        let batches = ProcessLocal::new(batches);
         BatchStream { schema, batches, monitor: self.monitor.clone(), warnings }
     }
 
@@ -94,11 +97,15 @@ impl Iterator for BatchStream {
     type Item = Result<RecordBatch>;
 
     fn next(&mut self) -> Option<Self::Item> {
+        let Some(batches) = self.batches.get() else {
+            let problem = "a stream that was begun before a fork cannot go on; begin it anew";
+            return Some(Err(error!(Usage, "{problem}")));
+        };
         loop {
             if let Err(error) = self.monitor.check() {
                 return Some(Err(error));
             }
-            let received = self.batches.recv_timeout(CHECK_INTERVAL);
+            let received = batches.recv_timeout(CHECK_INTERVAL);
             let warnings = std::mem::take(&mut *lock(&self.warnings));
             if let Err(error) = warnings.iter().try_for_each(|warning| self.monitor.warn(warning)) {
                 return Some(Err(error));

@@ -66,6 +66,11 @@ pub trait Input: Send + Sync {
         self.location().map(Location::identity).transpose()
     }
 
+    /// Fails if that file is no longer the one that was opened.
+    fn require_unchanged(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// How another machine can read the same rows, unless they are in memory.
     fn recipe(&self) -> Result<Option<Recipe>> {
         Ok(None)

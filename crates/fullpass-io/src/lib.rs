@@ -46,4 +46,4 @@ pub use tfrecord::{
     TfRecordEncoder, TfRecordInput, looks_like_tfrecord, read_records, write_gzip_records,
 };
 pub use vocabulary_file::read_vocabulary_file;
-pub use written_schema::{schema_beside, write_passthrough};
+pub use written_schema::{PASSTHROUGH, schema_beside, write_passthrough};

@@ -11,7 +11,8 @@ use crate::storage::Location;
 use crate::{GRAPH_FOLDER, GRAPH_MANIFEST, Input, InputFormat, Schema};
 
 const TRANSFORMED_SCHEMA: &str = "transformed_metadata/schema.pbtxt";
-const PASSTHROUGH: &str = "passthrough.json";
+/// The file of an output folder that [`write_passthrough`] writes.
+pub const PASSTHROUGH: &str = "passthrough.json";
 const PASSTHROUGH_VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]

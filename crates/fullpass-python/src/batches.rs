@@ -1,10 +1,9 @@
 //! Batches for training, as a Python iterator.
 
 use std::num::NonZeroUsize;
-use std::sync::Mutex;
 
 use arrow_schema::SchemaRef;
-use fullpass_core::{Result, bail, error, lock};
+use fullpass_core::{Result, bail, error};
 use fullpass_engine::batches::{BatchOptions, Batches, Nulls, Place, Shuffle};
 use fullpass_io::{arrow_schema, to_record_batch};
 use pyo3::prelude::*;
@@ -23,7 +22,7 @@ const AUTOTUNE: i64 = -1;
 /// One pass over a dataset.
 #[pyclass(name = "Batches", module = "fullpass._native", frozen)]
 pub struct PyBatches {
-    batches: Mutex<Batches>,
+    batches: Batches,
     form: Form,
 }
 
@@ -52,7 +51,7 @@ impl PyBatches {
             let counts = counts.map_err(|cause| error!(Internal, "{cause}"))?;
             Batches::start(transform, &data.0, options, counts, Interpreter)
         })?;
-        Ok(Self { batches: Mutex::new(batches), form })
+        Ok(Self { batches, form })
     }
 
     #[staticmethod]
@@ -88,8 +87,7 @@ impl PyBatches {
     fn __next__<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
         // `list` runs no Python between the batches of an endless pass.
         py.check_signals()?;
-        let next = || lock(&self.batches).next().transpose();
-        let Some(batch) = detached(py, next)? else { return Ok(None) };
+        let Some(batch) = detached(py, || self.batches.receive())? else { return Ok(None) };
         Ok(Some(match &self.form {
             Form::NumPy(arrays, features) => arrays.dict(py, features, &batch)?.into_any(),
             Form::Arrow(schema) => {

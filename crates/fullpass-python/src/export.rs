@@ -1,16 +1,18 @@
 //! What `fullpass._export` needs: a fitted graph to read, and a call when it is to write.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use fullpass_core::graph::{NodeKind, inputs_first};
-use fullpass_core::{ErrorKind, FittedTransform, Node, Pipeline, Result, bail, error};
+use fullpass_core::{Error, ErrorKind, FittedTransform, Node, Pipeline, Result, bail, error};
 use fullpass_engine::Exporter;
 use pyo3::prelude::*;
 use serde::Serialize;
 
 use crate::engine::{detached, in_python};
+use crate::error::from_exception;
 use crate::expr::PyExpr;
 use crate::fitted::PyFitted;
 
@@ -37,11 +39,21 @@ impl Exporter for PyExporter {
     }
 
     fn export(&self, transform: &FittedTransform, folder: &Path) -> Result<()> {
-        in_python(ErrorKind::Graph, |py| {
+        Python::attach(|py| {
             let fitted = PyFitted::new(py, transform.clone());
-            self.0.call_method1(py, "write", (fitted, folder)).map(drop)
+            let written = self.0.call_method1(py, "write", (fitted, folder));
+            written.map(drop).map_err(|exception| match system_error(py, &exception) {
+                Some(cause) => Error::io(folder, cause),
+                None => from_exception(py, ErrorKind::Graph, exception),
+            })
         })
     }
+}
+
+/// The failure of the system behind an `OSError`. On Windows, its number is not the system's own.
+fn system_error(py: Python<'_>, exception: &PyErr) -> Option<io::Error> {
+    let number = exception.value(py).getattr("errno").ok()?.extract().ok()?;
+    cfg!(unix).then(|| io::Error::from_raw_os_error(number))
 }
 
 /// Saves a transform together with its exports.

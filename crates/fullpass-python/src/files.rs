@@ -1,9 +1,11 @@
 //! Files and records for `fullpass.runners`, which has no storage or formats of its own.
 
+use std::ffi::OsString;
+
 use fullpass_core::{Field, Result, error};
 use fullpass_engine::Dataset;
 use fullpass_io::files::Recipe;
-use fullpass_io::storage::Location;
+use fullpass_io::storage::{Location, Scratch};
 use fullpass_io::{TfRecordEncoder, decode_batch};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -60,6 +62,27 @@ pub fn encode_examples<'py>(
 #[pyfunction]
 pub fn write_file(py: Python<'_>, file: &str, bytes: &[u8]) -> PyResult<()> {
     detached(py, || Location::from(file).write(bytes))
+}
+
+/// A temporary folder. A forked child leaves it alone, and after a kill the next one removes it.
+#[pyclass(name = "Scratch", module = "fullpass._native")]
+pub struct PyScratch {
+    #[pyo3(get)]
+    path: OsString,
+    held: Option<Scratch>,
+}
+
+#[pymethods]
+impl PyScratch {
+    #[new]
+    fn new(py: Python<'_>) -> PyResult<Self> {
+        let scratch = detached(py, Scratch::temporary)?;
+        Ok(Self { path: scratch.path().into(), held: Some(scratch) })
+    }
+
+    fn close(&mut self) {
+        self.held = None;
+    }
 }
 
 /// Deletes a temporary folder, with all that is in it.

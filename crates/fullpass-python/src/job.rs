@@ -40,7 +40,7 @@ pub fn run(
         let (mut job, engine) = parse_run(keywords.collect(), &Interpreter, Interpreter)?;
         job.analyze.extend(splits(&analyze)?);
         job.transform.extend(splits(&transform)?);
-        job.schema = schema.map(|schema| schema.0.clone());
+        job.schema = schema.map(|schema| schema.0.clone()).or(job.schema);
         if job.analyze.is_empty() {
             bail!(Usage, "analyze names no data");
         }

@@ -51,7 +51,9 @@ mod _native {
     #[pymodule_export]
     use crate::expr::PyExpr;
     #[pymodule_export]
-    use crate::files::{delete_folder, encode_examples, recipes, stream_recipe, write_file};
+    use crate::files::{
+        PyScratch, delete_folder, encode_examples, recipes, stream_recipe, write_file,
+    };
     #[pymodule_export]
     use crate::fitted::PyFitted;
     #[pymodule_export]

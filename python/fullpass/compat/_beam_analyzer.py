@@ -18,7 +18,7 @@ from typing import Any
 
 from fullpass._combining import Combiner
 from fullpass._errors import DataError, TraceError
-from fullpass._native import Expr
+from fullpass._native import Expr, Scratch
 from fullpass._python_call import name_of, run_on_data
 from fullpass._trace import call
 from fullpass.compat._fingerprint import fingerprint
@@ -63,10 +63,10 @@ class BeamAnalyzer(Combiner):
         return fingerprint(self._ptransform) if self._is_staged else None
 
     def setup(self) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="fullpass-")
+        self._folder = Scratch()
 
     def teardown(self) -> None:
-        self._folder.cleanup()
+        self._folder.close()
 
     def create_accumulator(self) -> _Rows:
         return _Rows()
@@ -78,7 +78,7 @@ class BeamAnalyzer(Combiner):
             np.concatenate(list(array)) if is_flat else array
             for array, is_flat in zip(batches, self._is_flat, strict=True)
         )
-        rows.files.append(_store(batch, self._folder.name))
+        rows.files.append(_store(batch, self._folder.path))
         return rows
 
     def merge_accumulators(self, parts: Sequence[_Rows]) -> _Rows:
@@ -123,7 +123,7 @@ class BeamAnalyzer(Combiner):
         if self._is_staged:
             rows.accumulators += map(self._ptransform.cache_coder.decode_cache, parts)
         else:
-            rows.files += (_store(batch, self._folder.name) for batch in parts)
+            rows.files += (_store(batch, self._folder.path) for batch in parts)
         return rows
 
     def _merged(self, pipeline: Any, rows: _Rows) -> Any:
@@ -133,13 +133,13 @@ class BeamAnalyzer(Combiner):
             made = self._apply(_batches(pipeline, rows), "Make", make)
             parts.append(self._apply(made, "MergeNew", merge))
         if rows.accumulators:
-            kept = [_store(accumulator, self._folder.name) for accumulator in rows.accumulators]
+            kept = [_store(accumulator, self._folder.path) for accumulator in rows.accumulators]
             parts.append(_read(pipeline, "Kept", kept))
         return self._apply(parts | "Together" >> beam.Flatten(), "MergeAll", merge)
 
     def _apply(self, elements: Any, label: str, ptransform: Any) -> Any:
         if isinstance(ptransform, WithTempDir):
-            ptransform.base_temp_dir = tempfile.mkdtemp(dir=self._folder.name)
+            ptransform.base_temp_dir = tempfile.mkdtemp(dir=self._folder.path)
         return elements | label >> ptransform
 
     def _run(self, build: Callable[[Any], Any]) -> list[list[Any]]:
@@ -149,7 +149,7 @@ class BeamAnalyzer(Combiner):
             pipeline = beam.Pipeline(options=options)
             built = build(pipeline)
             outputs = [built] if isinstance(built, beam.PCollection) else list(built)
-            folders = [tempfile.mkdtemp(dir=self._folder.name) for _ in outputs]
+            folders = [tempfile.mkdtemp(dir=self._folder.path) for _ in outputs]
             for number, (output, folder) in enumerate(zip(outputs, folders, strict=True)):
                 _ = output | f"Collect{number}" >> beam.Map(_store, folder)
             pipeline.run().wait_until_finish()

@@ -9,9 +9,7 @@ import itertools
 import os
 import pickle
 import re
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
@@ -68,11 +66,11 @@ def unpack(code: bytes) -> Tracer:
     packed: Tracer | _ModuleFiles = pickle.loads(code)
     if isinstance(packed, Tracer):
         return packed
-    root = tempfile.mkdtemp(prefix="fullpass-")
-    atexit.register(shutil.rmtree, root, ignore_errors=True)
+    scratch = _native.Scratch()
+    atexit.register(scratch.close)
 
     def copy_of(path: Path) -> Path:
-        return Path(root, *path.parts[1:])
+        return Path(scratch.path, *path.parts[1:])
 
     for path, content in packed.contents.items():
         copy_of(path).parent.mkdir(parents=True, exist_ok=True)

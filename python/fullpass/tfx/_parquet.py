@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-import tempfile
+from contextlib import closing
 
 import pyarrow.parquet
 import tensorflow as tf
 import tensorflow_transform as tft
 from tensorflow_transform import impl_helper
 from tfx.dsl.io import fileio
+
+from fullpass._native import Scratch
 
 _ROW_GROUP = 65_536
 
@@ -22,7 +24,8 @@ def records_to_parquet(source: str, graph: str, target: str) -> None:
     for shard in fileio.listdir(source):
         name = f"{os.path.splitext(shard)[0]}.parquet"
         # pyarrow cannot write to TFX's file objects.
-        with tempfile.TemporaryDirectory() as local:
+        with closing(Scratch()) as scratch:
+            local = scratch.path
             with pyarrow.parquet.ParquetWriter(f"{local}/{name}", converter.arrow_schema()) as file:
                 for records in tf.data.TFRecordDataset(f"{source}/{shard}").batch(_ROW_GROUP):
                     file.write_batch(converter.convert(tf.io.parse_example(records, spec)))

@@ -5,10 +5,9 @@ from __future__ import annotations
 import functools
 import importlib.util
 import os
-import tempfile
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 from tfx.components.util import udf_utils
@@ -16,6 +15,7 @@ from tfx.dsl.io import fileio
 from tfx.utils import json_utils
 
 from fullpass._errors import UsageError
+from fullpass._native import Scratch
 from fullpass._loading import ModuleTracer, tracer_for_module
 from fullpass._tracer import has_parameter
 
@@ -33,8 +33,8 @@ class UserCode(NamedTuple):
 def user_code(properties: Mapping[str, Any]) -> Iterator[UserCode]:
     """Loads a private copy of the module, so the one that the Trainer imports is not affected."""
     config = json_utils.loads(properties.get("custom_config") or "null") or {}
-    with tempfile.TemporaryDirectory(prefix="fullpass-") as folder:
-        file, function = _locate(properties, folder)
+    with closing(Scratch()) as scratch:
+        file, function = _locate(properties, scratch.path)
         tracer = tracer_for_module(file, config, function)
         in_module = not properties.get("preprocessing_fn") and tracer.defines(_UPDATER)
         has_updater = in_module or properties.get(_UPDATER)

@@ -15,12 +15,12 @@ mod options;
 mod shares;
 mod source;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
+use std::sync::{Arc, Mutex};
 
 pub use counts::RowCounts;
-use fullpass_core::{Batch, FittedTransform, Result, bail, catch_panic, error};
+use fullpass_core::{Batch, FittedTransform, ProcessLocal, Result, bail, catch_panic, error, lock};
 pub use nulls::Nulls;
 pub use options::{BatchOptions, Place, Shuffle};
 use rayon::ThreadPool;
@@ -33,12 +33,14 @@ use crate::{Dataset, Monitor, start};
 
 /// One pass of a training loop over its data, prepared a little ahead. Dropping it stops the work.
 pub struct Batches {
-    /// These two are taken only to be dropped.
-    ready: Option<Receiver<Result<Batch>>>,
-    pass: Option<Arc<Pass>>,
+    running: ProcessLocal<Running>,
     monitor: Box<dyn Monitor>,
-    /// The process that has the threads.
-    process: u32,
+}
+
+struct Running {
+    /// Any thread may ask for a batch. A forked child never gets as far as the lock.
+    ready: Mutex<Receiver<Result<Batch>>>,
+    pass: Arc<Pass>,
 }
 
 /// What the threads of one [`Batches`] share.
@@ -81,8 +83,8 @@ impl Batches {
             let result = catch_panic(|| produce(producer, cuts, first, &sender));
             drop(result.map_err(|error| sender.send(Err(error))));
         })?;
-        let (monitor, process) = (Box::new(monitor), std::process::id());
-        Ok(Self { ready: Some(ready), pass: Some(pass), monitor, process })
+        let running = ProcessLocal::new(Running { ready: ready.into(), pass });
+        Ok(Self { running, monitor: Box::new(monitor) })
     }
 
     /// Fails if an output or a filter of `transform` needs all of a dataset.
@@ -99,11 +101,12 @@ impl Batches {
         Err(error.traced_at(filter.origin()))
     }
 
-    fn receive(&self) -> Result<Option<Batch>> {
-        let Some(ready) = &self.ready else { return Ok(None) };
-        if self.process != std::process::id() {
+    /// The next batch, unless there are no more.
+    pub fn receive(&self) -> Result<Option<Batch>> {
+        let Some(running) = self.running.get() else {
             bail!(Usage, "batches that were begun before a fork cannot go on; iterate anew");
-        }
+        };
+        let ready = lock(&running.ready);
         loop {
             match ready.recv_timeout(CHECK_INTERVAL) {
                 Ok(batch) => return batch.map(Some),
@@ -122,14 +125,9 @@ impl Iterator for Batches {
     }
 }
 
-impl Drop for Batches {
+impl Drop for Running {
     fn drop(&mut self) {
-        if self.process != std::process::id() {
-            // Threads that did not survive the fork may have been holding their locks.
-            std::mem::forget((self.ready.take(), self.pass.take()));
-        } else if let Some(pass) = &self.pass {
-            pass.is_dropped.store(true, Relaxed);
-        }
+        self.pass.is_dropped.store(true, Relaxed);
     }
 }
 

@@ -5,6 +5,7 @@
 //! and the number of files does not grow with the number of analyzers.
 
 mod columns;
+mod folder;
 pub(crate) mod key;
 mod name;
 pub(crate) mod pack;
@@ -18,6 +19,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
+use folder::Folder;
 use fullpass_core::{Result, error, lock};
 use fullpass_io::Input;
 use fullpass_io::storage::Location;
@@ -27,7 +29,7 @@ pub(crate) use pass::CachedFit;
 pub use prune::Pruned;
 use rayon::prelude::*;
 use serde::Serialize;
-use shelf::{Folder, Pack, Shelf};
+use shelf::{Pack, Shelf};
 pub(crate) use surveys::Surveys;
 
 use crate::Engine;
@@ -83,7 +85,7 @@ impl Cache {
                     .push(Pack { location: name.within(location), is_own });
             }
         }
-        let folder = Arc::new(Folder { location: folder, warnings: warnings.into() });
+        let folder = Arc::new(Folder::new(folder, warnings));
         Ok(Self(Arc::new(Contents { folder, earlier, listed, shelves: Mutex::default() })))
     }
 
@@ -107,18 +109,20 @@ impl Cache {
     /// Ends a fit: carries over what it used, and notes that for pruning. Gives the warnings.
     fn close(&self) -> BTreeSet<String> {
         let folder = &self.0.folder;
-        if let Some(location) = &folder.location {
+        if folder.location.is_some() {
             let shelves: Vec<_> = lock(&self.0.shelves).values().cloned().collect();
             let packs = shelves.par_iter().flat_map_iter(|shelf| shelf.close());
             let list: String =
                 packs.filter_map(|pack| Some(format!("{}\n", pack.file_name()?))).collect();
             if !list.is_empty()
-                && let Err(error) = Name::new(None).within(location).write(list.as_bytes())
+                && let Some(pending) = folder.begin(Name::new(None))
+                && let Err(error) = pending
+                    .and_then(|file| file.draft.write(list.as_bytes()).and_then(|()| file.keep()))
             {
                 folder.warn_of_writing(&error);
             }
         }
-        std::mem::take(&mut *lock(&folder.warnings))
+        folder.close()
     }
 }
 

@@ -7,6 +7,7 @@ use fullpass_core::Result;
 use fullpass_io::storage::Location;
 
 use super::Cache;
+use super::folder::scratch_within;
 use super::name::Name;
 
 /// What pruning did.
@@ -27,6 +28,7 @@ impl Cache {
     /// Only files that a cache named are touched. A job that is running recomputes what it misses.
     pub fn prune(folder: impl Into<Location>, period: Duration) -> Result<Pruned> {
         let folder = folder.into();
+        drop(folder.as_path().map(scratch_within));
         let (recent, old): (Vec<_>, Vec<_>) =
             Name::list(&folder)?.into_iter().partition(|(name, _)| name.age() < period);
         let jobs = recent.iter().filter(|(name, _)| name.input.is_none());

@@ -10,24 +10,10 @@ use fullpass_io::storage::Location;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::folder::{Folder, Pending};
 use super::key::Key;
 use super::name::Name;
 use super::pack::{Block, Index, PackReader, PackWriter};
-
-/// Where new entries go, and what went wrong. No fault of the cache's ever fails a job.
-#[derive(Default)]
-pub struct Folder {
-    pub location: Option<Location>,
-    pub warnings: Mutex<BTreeSet<String>>,
-}
-
-impl Folder {
-    pub fn warn_of_writing(&self, error: &Error) {
-        let folder = self.location.iter().map(Location::to_string).collect::<String>();
-        let problem = error.message();
-        lock(&self.warnings).insert(format!("{folder}: cannot write to the cache: {problem}"));
-    }
-}
 
 #[derive(Clone, PartialEq)]
 pub struct Pack {
@@ -130,8 +116,9 @@ impl Shelf {
 
     /// Starts a pack, unless the cache is only read.
     pub fn record(&self) -> Option<Recorder<'_>> {
-        let location = Name::new(Some(self.key)).within(self.folder.location.as_ref()?);
-        Some(Recorder { shelf: self, writer: PackWriter::create(&location), location })
+        let pending = self.folder.begin(Name::new(Some(self.key)))?;
+        let writer = pending.and_then(|file| Ok((PackWriter::create(&file.draft)?, file)));
+        Some(Recorder { shelf: self, writer })
     }
 
     pub fn is_writable(&self) -> bool {
@@ -170,13 +157,12 @@ impl Shelf {
 /// A pack being written. After a failure it takes no more, and warns when it is finished.
 pub struct Recorder<'a> {
     shelf: &'a Shelf,
-    location: Location,
-    writer: Result<PackWriter>,
+    writer: Result<(PackWriter, Pending)>,
 }
 
 impl Recorder<'_> {
     pub fn write(&mut self, write: impl FnOnce(&mut PackWriter) -> Result<()>) {
-        if let Ok(writer) = &mut self.writer
+        if let Ok((writer, _)) = &mut self.writer
             && let Err(error) = write(writer)
         {
             self.writer = Err(error);
@@ -185,7 +171,7 @@ impl Recorder<'_> {
 
     /// Starts the entry `key`, which may stay empty.
     pub fn begin(&mut self, key: Key) {
-        self.writer.iter_mut().for_each(|writer| writer.begin(key));
+        self.writer.iter_mut().for_each(|(writer, _)| writer.begin(key));
     }
 
     pub fn value(&mut self, key: Key, value: &impl Serialize) {
@@ -195,10 +181,10 @@ impl Recorder<'_> {
 
     /// Keeps the pack, unless the input has changed while it was read.
     pub fn finish(self) {
-        let Self { shelf, location, writer } = self;
+        let Self { shelf, writer } = self;
         if Key::of_input(&*shelf.input).is_ok_and(|key| key == Some(shelf.key)) {
-            match writer.and_then(PackWriter::finish) {
-                Ok(index) => shelf.add(Pack { location, is_own: true }, index, true),
+            match writer.and_then(|(writer, file)| Ok((writer.finish()?, file.keep()?))) {
+                Ok((index, location)) => shelf.add(Pack { location, is_own: true }, index, true),
                 Err(error) => shelf.folder.warn_of_writing(&error),
             }
         }

@@ -25,8 +25,8 @@ pub use tally::{PackedTally, Tally};
 
 /// The folders within a saved transform, for the raw columns and for the outputs.
 pub const FOLDERS: [&str; 2] = ["pre_transform_feature_stats", "post_transform_feature_stats"];
-const FILE: &str = "FeatureStats.pb";
-const REPORT: &str = "report.html";
+pub const FILE: &str = "FeatureStats.pb";
+pub const REPORT: &str = "report.html";
 
 /// What TensorFlow Data Validation calls the set of all rows.
 const OVERALL: &str = "All Examples";

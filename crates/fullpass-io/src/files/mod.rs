@@ -7,6 +7,7 @@ mod partitions;
 mod recipe;
 mod resolve;
 mod table;
+mod version;
 
 pub use open::open;
 pub use recipe::Recipe;

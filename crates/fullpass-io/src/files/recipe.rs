@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::completed::Table;
 use super::open;
 use super::partitions::Partition;
+use super::version::Version;
 use crate::storage::{Identity, Location};
 use crate::{Input, InputFormat, Pieces, ReadOptions, Survey};
 
@@ -27,16 +28,17 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// The `input` that was opened from `file`, as a part of its `table`.
+    /// The `input` that was opened from `version` of a file, as a part of its `table`.
     pub(super) fn listed(
-        file: Location,
+        version: Arc<Version>,
         input: Arc<dyn Input>,
         options: &ReadOptions,
         partitions: Vec<Partition>,
         table: &Arc<Table>,
     ) -> Arc<dyn Input> {
         let (name, format, size) = (input.name().map(Into::into), input.format(), input.size());
-        let opened = table.complete(input, &partitions).into();
+        let (file, input) = (version.file.clone(), table.complete(input, &partitions));
+        let opened = Opened { input, version }.into();
         let (options, table) = (options.clone(), table.clone());
         let recipe = Self { file, options, partitions, table, name, format, size, seen: None };
         Arc::new(Listed { recipe, opened })
@@ -50,22 +52,36 @@ impl Recipe {
 
 struct Listed {
     recipe: Recipe,
-    opened: OnceLock<Arc<dyn Input>>,
+    opened: OnceLock<Opened>,
+}
+
+struct Opened {
+    input: Arc<dyn Input>,
+    version: Arc<Version>,
 }
 
 impl Listed {
-    fn opened(&self) -> Result<&dyn Input> {
-        if let Some(input) = self.opened.get() {
-            return Ok(&**input);
+    fn opened(&self) -> Result<&Opened> {
+        if let Some(opened) = self.opened.get() {
+            return Ok(opened);
         }
         let Recipe { file, options, partitions, table, seen, .. } = &self.recipe;
-        let now = file.identity()?;
+        let version = Version::of(file)?;
+        let now = version.file.identity()?;
         if seen.as_ref().is_some_and(|seen| (seen.size, &seen.version) != (now.size, &now.version))
         {
             return Err(error!(Data, "the file has changed since the job began").in_file(file));
         }
-        let input = table.complete(open(file, options)?, partitions);
-        Ok(&**self.opened.get_or_init(|| input))
+        let input = table.complete(open(&version.file, options)?, partitions);
+        Ok(self.opened.get_or_init(|| Opened { input, version }))
+    }
+
+    fn pieces<T: 'static>(
+        &self,
+        read: impl FnOnce(&dyn Input) -> Result<Pieces<T>>,
+    ) -> Result<Pieces<T>> {
+        let Opened { input, version } = self.opened()?;
+        version.guard(|| read(&**input))
     }
 }
 
@@ -78,13 +94,24 @@ impl Input for Listed {
         self.recipe.name.as_ref().map(|_| &self.recipe.file)
     }
 
+    /// What was read of one version must never be filed under another.
+    fn identity(&self) -> Result<Option<Identity>> {
+        let identity = self.location().map(Location::identity).transpose();
+        self.require_unchanged().and(identity)
+    }
+
+    fn require_unchanged(&self) -> Result<()> {
+        self.opened.get().map_or(Ok(()), |opened| opened.version.require())
+    }
+
     fn recipe(&self) -> Result<Option<Recipe>> {
         let (file, seen) = (self.recipe.file.absolute()?, Some(self.recipe.file.identity()?));
+        self.require_unchanged()?;
         Ok(Some(Recipe { file, seen, ..self.recipe.clone() }))
     }
 
     fn interpretation(&self) -> Option<String> {
-        self.opened().ok()?.interpretation()
+        self.opened().ok()?.input.interpretation()
     }
 
     fn format(&self) -> InputFormat {
@@ -96,26 +123,27 @@ impl Input for Listed {
     }
 
     fn read(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
-        self.opened()?.read(fields)
+        self.pieces(|input| input.read(fields))
     }
 
     fn read_guessed(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
-        self.opened()?.read_guessed(fields)
+        self.pieces(|input| input.read_guessed(fields))
     }
 
     fn row_groups(&self) -> Vec<u64> {
-        self.opened().map_or_else(|_| Vec::new(), Input::row_groups)
+        self.opened().map_or_else(|_| Vec::new(), |opened| opened.input.row_groups())
     }
 
     fn read_row_group(&self, fields: Arc<[Field]>, group: usize) -> Result<Pieces<Batch>> {
-        self.opened()?.read_row_group(fields, group)
+        self.pieces(|input| input.read_row_group(fields, group))
     }
 
     fn survey(&self) -> Result<Pieces<Survey>> {
-        self.opened()?.survey()
+        self.pieces(|input| input.survey())
     }
 
     fn sample(&self) -> Result<Survey> {
-        self.opened()?.sample()
+        let Opened { input, version } = self.opened()?;
+        version.confirm(input.sample())
     }
 }

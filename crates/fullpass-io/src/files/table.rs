@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::completed::Table;
 use super::partitions::Partition;
+use super::version::Version;
 use super::{Recipe, open, resolve};
 use crate::storage::Location;
 use crate::{Input, InputFormat, ReadOptions};
@@ -56,7 +57,13 @@ impl Listing {
             None => file.clone(),
         };
         let files: Vec<Location> = self.files.iter().map(anchored).collect();
-        let inputs = Location::map_each(&files, |file| open(file, &self.options))?;
+        let open = |file: &Location| {
+            let version = Version::of(file)?;
+            let input = open(&version.file, &self.options);
+            Ok((input.or_else(|error| version.confirm(Err(error)))?, version))
+        };
+        let (inputs, versions): (Vec<_>, Vec<_>) =
+            Location::map_each(&files, open)?.into_iter().unzip();
         refuse_notes(&inputs)?;
         let partitions = self.paths().into_iter().zip(&inputs).map(|(path, input)| {
             // An empty file has no name, and no rows to give a partition to.
@@ -65,8 +72,8 @@ impl Listing {
         let partitions: Vec<_> = partitions.collect();
         let table = Table::of(&inputs, &partitions);
         let listed =
-            files.into_iter().zip(inputs).zip(partitions).map(|((file, input), own)| {
-                Recipe::listed(file, input, &self.options, own, &table)
+            versions.into_iter().zip(inputs).zip(partitions).map(|((version, input), own)| {
+                Recipe::listed(version, input, &self.options, own, &table)
             });
         Ok(listed.collect())
     }

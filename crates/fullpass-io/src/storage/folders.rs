@@ -7,7 +7,7 @@ use fullpass_core::{Error, Result};
 
 use super::cloud::Object;
 use super::location::Place;
-use super::{Location, Metadata, local};
+use super::{Location, Metadata, Scratch, local};
 
 /// A request to a store spends its time waiting, so many are made at once.
 const REQUESTS_AT_ONCE: usize = 16;
@@ -94,10 +94,10 @@ impl Location {
 
     /// Lends a local folder that stands for this one, even in errors.
     fn with_scratch<T>(&self, work: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
-        let scratch =
-            tempfile::tempdir().map_err(|cause| Error::io(&std::env::temp_dir(), cause))?;
-        work(scratch.path()).map_err(|error| {
-            match error.file().and_then(|file| Self::from(file).relative_to(&(&scratch).into())) {
+        let scratch = Scratch::temporary()?;
+        let path = scratch.path();
+        work(&path).map_err(|error| {
+            match error.file().and_then(|file| Self::from(file).relative_to(&(&path).into())) {
                 Some(file) => Error::new(error.kind(), error.message()).in_file(self.join(file)),
                 None => error,
             }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::Metadata;
+use super::{Metadata, TEMPORARY};
 
 /// `None` in place of the error that there is no such file.
 pub fn present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
@@ -43,7 +43,7 @@ pub fn create_beside(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)?;
     // The library's own way of making it would let only its owner read it.
-    tempfile::Builder::new().prefix(".fullpass-").make_in(folder, |path| File::create_new(path))
+    tempfile::Builder::new().prefix(TEMPORARY).make_in(folder, |path| File::create_new(path))
 }
 
 pub fn claim(path: &Path) -> io::Result<bool> {
@@ -51,6 +51,21 @@ pub fn claim(path: &Path) -> io::Result<bool> {
         Err(failure) if failure.error.kind() == ErrorKind::AlreadyExists => Ok(false),
         other => other.map(|_| true).map_err(io::Error::from),
     }
+}
+
+/// NFS may report a full disk only as a file is closed, which nothing can hear. Closing waits for
+/// the server in any case, so asking first costs nothing.
+#[cfg(target_os = "linux")]
+pub fn check_written(file: &File) -> io::Result<()> {
+    match rustix::fs::fstatfs(file) {
+        Ok(system) if system.f_type == rustix::fs::NFS_SUPER_MAGIC => file.sync_data(),
+        _ => Ok(()),
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn check_written(_: &File) -> io::Result<()> {
+    Ok(())
 }
 
 pub fn read_at(file: &File, buffer: &mut [u8], position: u64) -> io::Result<usize> {

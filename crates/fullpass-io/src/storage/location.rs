@@ -161,7 +161,8 @@ impl Location {
 impl Location {
     /// The error for a failure of a [`Reader`] or [`Writer`] of this file.
     pub fn error(&self, cause: std::io::Error) -> Error {
-        cause.downcast::<Error>().unwrap_or_else(|cause| error!(Io, "{cause}")).in_file(self)
+        let of_system = |cause| Error::io(self.to_string().as_ref(), cause);
+        cause.downcast::<Error>().unwrap_or_else(of_system).in_file(self)
     }
 
     /// The file's size and age, or `None` if there is no file here.

@@ -14,6 +14,7 @@ mod location;
 mod metadata;
 mod open_file;
 mod reader;
+mod scratch;
 mod url;
 mod writer;
 
@@ -22,4 +23,5 @@ pub use location::Location;
 pub use metadata::{Identity, Metadata};
 pub use open_file::{Cursor, OpenFile};
 pub use reader::Reader;
+pub use scratch::{Scratch, TEMPORARY};
 pub use writer::Writer;

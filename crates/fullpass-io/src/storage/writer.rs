@@ -1,10 +1,11 @@
 //! A file being written, which appears whole or not at all.
 
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use fullpass_core::Result;
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 use super::cloud::{Object, Upload};
 use super::location::Place;
@@ -20,7 +21,8 @@ pub struct Writer {
 }
 
 enum Target {
-    Local(BufWriter<NamedTempFile>, PathBuf),
+    /// With the hidden name that it has, and the name that it will have.
+    Local(BufWriter<File>, TempPath, PathBuf),
     Remote(Box<Upload>),
 }
 
@@ -28,8 +30,8 @@ impl Writer {
     pub(super) fn new(location: &Location) -> Result<Self> {
         let target = match &location.0 {
             Place::Local(path) => {
-                let file = location.naming(local::create_beside(path))?;
-                Target::Local(BufWriter::with_capacity(BUFFER_BYTES, file), path.clone())
+                let (file, hidden) = location.naming(local::create_beside(path))?.into_parts();
+                Target::Local(BufWriter::with_capacity(BUFFER_BYTES, file), hidden, path.clone())
             }
             Place::Remote(url, _) => Target::Remote(Box::new(Object::at(url)?.upload())),
         };
@@ -49,9 +51,11 @@ impl Writer {
     /// Puts the file in place.
     pub fn finish(self) -> Result<()> {
         match self.target {
-            Target::Local(file, path) => {
+            Target::Local(file, hidden, path) => {
                 let file = self.location.naming(file.into_inner().map_err(io::Error::from))?;
-                self.location.naming(file.persist(path).map(drop).map_err(io::Error::from))
+                self.location.naming(local::check_written(&file))?;
+                drop(file);
+                self.location.naming(hidden.persist(path).map_err(io::Error::from))
             }
             Target::Remote(upload) => upload.finish(),
         }
@@ -61,7 +65,7 @@ impl Writer {
 impl Write for Writer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match &mut self.target {
-            Target::Local(file, _) => file.write(bytes),
+            Target::Local(file, ..) => file.write(bytes),
             Target::Remote(upload) => upload.write(bytes).map_err(io::Error::other),
         }
     }

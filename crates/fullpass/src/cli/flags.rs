@@ -47,6 +47,7 @@ impl JobFlags {
             Job::new(splits(&self.analyze, &self.reading)?, self.output.destination(host)?);
         job.transform = splits(&self.transform, &self.reading)?;
         job.schema = self.schema.as_ref().map(Schema::read).transpose()?;
+        job.destination.sources.extend(self.schema.iter().map(Into::into));
         Ok(job)
     }
 

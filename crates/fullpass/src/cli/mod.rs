@@ -108,7 +108,8 @@ fn execute(command: Command, host: &Arc<dyn Host>) -> Result<u8> {
 }
 
 fn run(arguments: Run, host: &Arc<dyn Host>) -> Result<()> {
-    let job = arguments.job.job(&**host)?;
+    let mut job = arguments.job.job(&**host)?;
+    job.destination.sources.push((&arguments.module_file).into());
     let function = host.load_module(&arguments.module_file, arguments.custom_config.as_deref())?;
     let engine =
         arguments.job.engine(&**host, Console(host.clone()))?.with_code_of(Some(&*function));
@@ -124,8 +125,10 @@ fn transform(arguments: Transform, host: &Arc<dyn Host>) -> Result<()> {
         arguments.module_file.as_deref(),
         arguments.custom_config.as_deref(),
     )?;
-    let (splits, destination) =
+    let (splits, mut destination) =
         (splits(&arguments.input, &arguments.reading)?, arguments.output.destination(&**host)?);
+    let sources = arguments.module_file.iter().chain([&arguments.transform_graph]);
+    destination.sources.extend(sources.map(Into::into));
     let engine = arguments.resources.engine(Console(host.clone()))?;
     let (output, engine) = (destination.folder.clone(), engine.with_code_of(function.as_deref()));
     let engine = arguments.runner.apply(engine, &**host, output, &arguments.resources)?;

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Subcommand};
-use fullpass_core::{Result, error};
-use fullpass_engine::{Cache, Engine};
+use fullpass_core::Result;
+use fullpass_engine::{Cache, Engine, recover_output};
 use fullpass_io::read_previous;
 use fullpass_io::storage::Location;
 use indicatif::BinaryBytes;
@@ -33,20 +33,12 @@ impl RefitFlags {
     pub fn apply(&self, mut engine: Engine, output: &Location) -> Result<Engine> {
         let [cache, earlier] =
             [&self.cache, &self.cache_from].map(|at| at.as_ref().map(Location::from));
-        let settled = |folder: &Location| match folder.as_path().map(std::path::absolute) {
-            Some(Ok(path)) => Location::from(path),
-            _ => folder.clone(),
-        };
-        let is_inside =
-            |folder: &&Location| settled(folder).relative_to(&settled(output)).is_some();
-        if let Some(folder) = cache.iter().chain(&earlier).find(is_inside) {
-            let problem = "a cache cannot be within the output, which is replaced whole";
-            return Err(error!(Usage, "{problem}; choose a folder beside it").in_file(folder));
-        }
         if cache.is_some() || earlier.is_some() {
             engine = engine.with_cache(Cache::open(cache, earlier)?);
         }
         if let Some(previous) = &self.previous {
+            // It is often the output that this job replaces.
+            recover_output(output);
             engine = engine.with_previous(read_previous(previous)?);
         }
         Ok(engine)

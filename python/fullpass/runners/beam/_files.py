@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-import tempfile
+from contextlib import closing
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
@@ -114,9 +114,9 @@ def _save(reference: Reference, folder: str) -> str:
 
 
 def _transformed_schema(reference: Reference) -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
-        load(reference).save(os.path.join(folder, "graph"))
-        return Path(folder, "graph", "transformed_metadata", "schema.pbtxt").read_bytes()
+    with closing(_native.Scratch()) as scratch:
+        load(reference).save(os.path.join(scratch.path, "graph"))
+        return Path(scratch.path, "graph", "transformed_metadata", "schema.pbtxt").read_bytes()
 
 
 def _write(text: bytes, file: str) -> str:

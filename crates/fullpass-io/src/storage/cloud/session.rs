@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use fullpass_core::{Result, bail, error, lock};
+use fullpass_core::{ProcessLocal, Result, bail, error, lock};
 use object_store::ObjectStore;
 use tokio::runtime::{Builder, Runtime};
 use tokio::task::AbortHandle;
@@ -75,28 +75,29 @@ impl Session {
     ) -> Request<T> {
         let (sender, result) = sync_channel(1);
         let task = self.runtime.spawn(async move { drop(sender.send(work.await)) });
-        Request { process: self.process, result, task: task.abort_handle() }
+        Request(ProcessLocal::new(Task { result, handle: task.abort_handle() }))
     }
 }
 
 /// Work that is under way. Dropping it stops it.
-pub struct Request<T> {
-    process: u32,
+pub struct Request<T>(ProcessLocal<Task<T>>);
+
+struct Task<T> {
     result: Receiver<Result<T>>,
-    task: AbortHandle,
+    handle: AbortHandle,
 }
 
 impl<T> Request<T> {
     pub fn wait(self) -> Result<T> {
-        if self.process != std::process::id() {
+        let Some(task) = self.0.get() else {
             bail!(Usage, "an object that was open before a fork cannot be used; open it again");
-        }
-        self.result.recv().unwrap_or_else(|_| bail!(Internal, "a request ended with no result"))
+        };
+        task.result.recv().unwrap_or_else(|_| bail!(Internal, "a request ended with no result"))
     }
 }
 
-impl<T> Drop for Request<T> {
+impl<T> Drop for Task<T> {
     fn drop(&mut self) {
-        self.task.abort();
+        self.handle.abort();
     }
 }

@@ -1,0 +1,50 @@
+//! Telling the files that fullpass writes from any that a user has put among them.
+
+use fullpass_core::Result;
+use fullpass_io::files::EXAMPLES_FOLDER;
+use fullpass_io::storage::{Location, TEMPORARY, UNFINISHED};
+use fullpass_io::{GRAPH_FOLDER, GRAPH_MANIFEST, PASSTHROUGH};
+
+use crate::staging::{FINISHED, SCRATCH};
+use crate::statistics::{FILE, FOLDERS, REPORT};
+
+/// Whether a path within a folder, given as its parts, is one that fullpass writes there.
+pub type Layout = fn(&[&str]) -> bool;
+
+/// The folder of a job.
+pub fn output(path: &[&str]) -> bool {
+    match path {
+        [GRAPH_FOLDER, within @ ..] => graph(within),
+        [EXAMPLES_FOLDER, split, shard] => {
+            split.starts_with("Split-") && shard.starts_with("transformed_examples-")
+        }
+        [REPORT | PASSTHROUGH | FINISHED | UNFINISHED] => true,
+        _ => false,
+    }
+}
+
+/// The folder of a saved transform.
+pub fn graph(path: &[&str]) -> bool {
+    match path {
+        [GRAPH_MANIFEST | "fullpass.constants" | FINISHED | UNFINISHED]
+        | ["metadata" | "transformed_metadata", "schema.pbtxt"]
+        | ["transformed_metadata", "asset_map"]
+        // Users name the vocabularies, and TensorFlow the parts of its model.
+        | ["transform_fn", _, ..] => true,
+        [folder, FILE] => FOLDERS.contains(folder),
+        _ => false,
+    }
+}
+
+/// The first file in `folder` that is no part of `layout`, and that someone might miss.
+pub fn stranger(folder: &Location, layout: Layout) -> Result<Option<String>> {
+    let is_litter = |name: &&str| {
+        [TEMPORARY, SCRATCH, ".nfs"].iter().any(|start| name.starts_with(start))
+            || [".DS_Store", "Thumbs.db"].contains(name)
+    };
+    let mut paths = folder.list()?.into_iter().filter_map(|(file, _)| file.relative_to(folder));
+    Ok(paths.find(|path| {
+        let parts: Vec<_> = path.split('/').collect();
+        !layout(&parts) && !parts.iter().any(is_litter)
+    }))
+}
