@@ -18,6 +18,9 @@ from fullpass._fitted import FittedTransform
 
 EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 
+# The years 1 to 9999, in microseconds.
+_TIMESTAMPS = (-62_135_596_800_000_000, 253_402_300_799_999_999)
+
 #: A node's kind, its name or parameters, its inputs' positions, its value and the user's line.
 NativeStep: TypeAlias = tuple[str, str, list[int], _native.Expr, str | None]
 
@@ -134,6 +137,12 @@ class Graph:
     def inputs(self) -> list[Node]:
         """The raw columns, in order of name."""
         return sorted((node for node in self.nodes if node.kind == "input"), key=lambda n: n.name)
+
+
+def integer_range(dtype: str) -> tuple[int, int]:
+    """The least and the greatest value of a bool, an integer or a timestamp."""
+    special = {"timestamp": _TIMESTAMPS, "bool": (0, 1)}
+    return special.get(dtype) or (int(np.iinfo(dtype).min), int(np.iinfo(dtype).max))
 
 
 def elements(value: Any) -> Iterator[Any]:

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NoReturn
 
-import numpy as np
-
-from fullpass._export._graph import Node
+from fullpass._export._graph import Node, integer_range
 from fullpass._export._onnx.tensor import Tensor, either, unless
 from fullpass._export._onnx.value import Value
 from fullpass._export._rules import Rules
@@ -21,19 +19,11 @@ NESTED_LISTS = (
     "one length with resize"
 )
 
-# The years 1 to 9999, in microseconds.
-_TIMESTAMPS = (-62_135_596_800_000_000, 253_402_300_799_999_999)
-
 
 def outside(dtype: str, x: Tensor) -> Tensor:
     """Where integers are beyond what a bool, an integer or a timestamp of `dtype` holds."""
     lowest, highest = integer_range(dtype)
     return (x < lowest) | (x > highest)
-
-
-def integer_range(dtype: str) -> tuple[int, int]:
-    special = {"timestamp": _TIMESTAMPS, "bool": (0, 1)}
-    return special.get(dtype) or (np.iinfo(dtype).min, np.iinfo(dtype).max)
 
 
 @dataclass(frozen=True)

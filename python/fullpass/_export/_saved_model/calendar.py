@@ -1,8 +1,4 @@
-"""The Gregorian calendar and the clocks of a time zone, in integer arithmetic.
-
-Days and months count from the start of 1970. Both the calendar and the rules of time zones repeat
-every 400 years, so a table of one such cycle serves all time.
-"""
+"""The Gregorian calendar and the clocks of a time zone, in integer arithmetic."""
 
 from __future__ import annotations
 
@@ -11,24 +7,25 @@ from functools import cached_property
 import numpy as np
 import tensorflow as tf
 
-from fullpass import _native
+from fullpass._export._calendar import (
+    CYCLE_DAYS,
+    CYCLE_MONTHS,
+    CYCLE_SECONDS,
+    DAY,
+    MONTH_STARTS,
+    SECOND,
+    SETTLED,
+    zone_table,
+)
 from fullpass._export._saved_model.column import Tensor
 from fullpass._export._saved_model.vectors import outside, search
 
-SECOND = 1_000_000
-DAY = 86_400 * SECOND
 MONTHS = "January February March April May June July August September October November December"
 WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 
-_CYCLE_DAYS, _CYCLE_MONTHS = 146_097, 4800
-_MONTH_STARTS = np.arange(_CYCLE_MONTHS).astype("M8[M]").astype("M8[D]").astype(np.int64)
-# By then, every zone has been following one yearly rule for some time.
-_SETTLED = int(np.datetime64("2100", "s").astype(np.int64))
-_CYCLE_SECONDS = _CYCLE_DAYS * 86_400
-
 
 def first_day(months: Tensor) -> Tensor:
-    return months // _CYCLE_MONTHS * _CYCLE_DAYS + tf.gather(_MONTH_STARTS, months % _CYCLE_MONTHS)
+    return months // CYCLE_MONTHS * CYCLE_DAYS + tf.gather(MONTH_STARTS, months % CYCLE_MONTHS)
 
 
 def is_off_the_calendar(clock: Tensor) -> Tensor:
@@ -48,8 +45,8 @@ class Civil:
 
     @cached_property
     def months(self) -> Tensor:
-        within = search(tf.constant(_MONTH_STARTS), self.days % _CYCLE_DAYS, "right") - 1
-        return self.days // _CYCLE_DAYS * _CYCLE_MONTHS + within
+        within = search(tf.constant(MONTH_STARTS), self.days % CYCLE_DAYS, "right") - 1
+        return self.days // CYCLE_DAYS * CYCLE_MONTHS + within
 
     @cached_property
     def _thursday(self) -> Civil:
@@ -94,9 +91,7 @@ class Zone:
     """A copy of one zone of the engine's own database."""
 
     def __init__(self, name: str) -> None:
-        first, changes = _native.zone_offsets(name, _SETTLED + _CYCLE_SECONDS + 2 * 86_400)
-        self._times = np.array([time for time, _ in changes], np.int64)
-        self._offsets = np.array([first, *(offset for _, offset in changes)], np.int64)
+        self._times, self._offsets = zone_table(name)
 
     def offset_at(self, instants: Tensor) -> Tensor:
         """The seconds by which its clocks are ahead of UTC."""
@@ -119,4 +114,4 @@ class Zone:
 
 def _in_table(microseconds: Tensor) -> Tensor:
     seconds = microseconds // SECOND
-    return tf.where(seconds < _SETTLED, seconds, _SETTLED + (seconds - _SETTLED) % _CYCLE_SECONDS)
+    return tf.where(seconds < SETTLED, seconds, SETTLED + (seconds - SETTLED) % CYCLE_SECONDS)

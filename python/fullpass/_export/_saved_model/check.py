@@ -125,13 +125,9 @@ def _encoded(value: Any) -> Any:
         return [_encoded(item) for item in value]
     if isinstance(value, datetime):
         return microseconds(value)
-    return (
-        value.encode()
-        if isinstance(value, str)
-        else int(value)
-        if value is True or value is False
-        else value
-    )
+    if isinstance(value, bool):
+        return int(value)
+    return value.encode() if isinstance(value, str) else value
 
 
 def plain(output: Output, features: Features) -> list[Any]:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-import numpy as np
 import tensorflow as tf
 
+from fullpass._export._graph import integer_range
 from fullpass._export._saved_model.column import Tensor
 from fullpass._export._saved_model.vectors import outside
 
@@ -19,17 +19,10 @@ _STORAGE = {
     "string": tf.string,
     "bytes": tf.string,
 }
-_YEARS_1_TO_9999 = (-62_135_596_800_000_000, 253_402_300_799_999_999)
 
 
 def storage(dtype: str) -> tf.DType:
     return _STORAGE.get(dtype, tf.int64)
-
-
-def integer_range(dtype: str) -> tuple[int, int]:
-    if dtype == "timestamp":
-        return _YEARS_1_TO_9999
-    return int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)
 
 
 def wide(values: Tensor) -> Tensor:

@@ -4,16 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from fullpass._export._calendar import CYCLE_DAYS, CYCLE_MONTHS, DAY, MONTH_STARTS, SECOND
 from fullpass._export._onnx.step import RULES, Step
 from fullpass._export._onnx.tensor import Tensor, tensor, where
 from fullpass._export._onnx.value import Value
-
-SECOND = 1_000_000
-DAY = 86_400 * SECOND
-
-# The calendar repeats every 400 years.
-CYCLE_DAYS, _CYCLE_MONTHS = 146_097, 4800
-_FIRST_DAYS = np.arange(_CYCLE_MONTHS).astype("M8[M]").astype("M8[D]").astype(np.int64)
 
 # The length of each part of a clock, and how many it counts to.
 _CLOCK = {
@@ -25,13 +19,13 @@ _CLOCK = {
 
 
 def _first_day(month: Tensor) -> Tensor:
-    within_cycle = tensor(_FIRST_DAYS, np.int64).take(month % _CYCLE_MONTHS)
-    return month // _CYCLE_MONTHS * CYCLE_DAYS + within_cycle
+    within_cycle = tensor(MONTH_STARTS, np.int64).take(month % CYCLE_MONTHS)
+    return month // CYCLE_MONTHS * CYCLE_DAYS + within_cycle
 
 
 def _month(day: Tensor) -> Tensor:
     """No month starts half a month from where their mean length would put it."""
-    this_or_next = (day + 15) * _CYCLE_MONTHS // CYCLE_DAYS
+    this_or_next = (day + 15) * CYCLE_MONTHS // CYCLE_DAYS
     return this_or_next - (_first_day(this_or_next) > day).cast(np.int64)
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from fullpass._export._onnx.step import integer_range, outside
+from fullpass._export._graph import integer_range
+from fullpass._export._onnx.step import outside
 from fullpass._export._onnx.tensor import Tensor
 
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from fullpass._export._graph import integer_range
 from fullpass._export._onnx.rules.integers import overflows, wrapped
-from fullpass._export._onnx.step import RULES, Step, integer_range
+from fullpass._export._onnx.step import RULES, Step
 from fullpass._export._onnx.tensor import Operand, Tensor, concat, either, replacing, tensor, where
 from fullpass._export._onnx.value import Value, each_row
 

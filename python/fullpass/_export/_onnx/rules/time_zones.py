@@ -5,23 +5,18 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from fullpass import _native
-from fullpass._export._onnx.rules.dates import CYCLE_DAYS, DAY, SECOND
+from fullpass._export._calendar import CYCLE_SECONDS, SECOND, SETTLED, zone_table
 from fullpass._export._onnx.rules.searching import count_not_above
 from fullpass._export._onnx.step import RULES, Step
 from fullpass._export._onnx.tensor import Tensor, tensor, where
 from fullpass._export._onnx.value import Value
 
-# From the year 2100 on, every zone's changes repeat with the calendar.
-_SETTLED = 4_102_444_800 * SECOND
-_CYCLE = CYCLE_DAYS * DAY
+_SETTLED, _CYCLE = SETTLED * SECOND, CYCLE_SECONDS * SECOND
 
 
 @RULES.rule("convert_zone")
 def convert_zone(step: Step, x: Value) -> Value:
-    first, table = _native.zone_offsets(step.params["zone"], (_SETTLED + _CYCLE + DAY) // SECOND)
-    changes = np.array([instant for instant, _ in table], np.int64) * SECOND
-    offsets = np.array([first, *(offset for _, offset in table)], np.int64) * SECOND
+    changes, offsets = (seconds * SECOND for seconds in zone_table(step.params["zone"]))
     folded = where(x.data > _SETTLED, (x.data - _SETTLED) % _CYCLE + _SETTLED, x.data)
 
     def offset(edges: NDArray[np.int64]) -> Tensor:

@@ -4,15 +4,9 @@ from __future__ import annotations
 
 import tensorflow as tf
 
+from fullpass._export._graph import integer_range
 from fullpass._export._saved_model.column import Column, Tensor
-from fullpass._export._saved_model.dtypes import (
-    held,
-    integer_range,
-    storage,
-    valid_text,
-    wide,
-    wrap,
-)
+from fullpass._export._saved_model.dtypes import held, storage, valid_text, wide, wrap
 from fullpass._export._saved_model.rules.floats import float_arithmetic, truncated
 from fullpass._export._saved_model.step import RULES, Elementwise, Step
 from fullpass._export._saved_model.vectors import replaced

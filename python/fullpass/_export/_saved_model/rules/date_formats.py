@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
-from fullpass._export._saved_model.calendar import MONTHS, SECOND, WEEKDAYS, Civil, Zone
+from fullpass._export._calendar import SECOND
+from fullpass._export._saved_model.calendar import MONTHS, WEEKDAYS, Civil, Zone
 from fullpass._export._saved_model.column import Column, Tensor
 from fullpass._export._saved_model.step import RULES, Elementwise, Step
 from fullpass._export._saved_model.vectors import outside

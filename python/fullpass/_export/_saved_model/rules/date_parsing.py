@@ -8,15 +8,8 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from fullpass._export._saved_model.calendar import (
-    DAY,
-    MONTHS,
-    SECOND,
-    WEEKDAYS,
-    Civil,
-    Zone,
-    first_day,
-)
+from fullpass._export._calendar import DAY, SECOND
+from fullpass._export._saved_model.calendar import MONTHS, WEEKDAYS, Civil, Zone, first_day
 from fullpass._export._saved_model.column import Column, Tensor
 from fullpass._export._saved_model.rules.date_formats import pieces
 from fullpass._export._saved_model.step import RULES, Elementwise, Step

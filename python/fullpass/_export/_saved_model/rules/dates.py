@@ -4,14 +4,8 @@ from __future__ import annotations
 
 import tensorflow as tf
 
-from fullpass._export._saved_model.calendar import (
-    DAY,
-    SECOND,
-    Civil,
-    Zone,
-    first_day,
-    is_off_the_calendar,
-)
+from fullpass._export._calendar import DAY, SECOND
+from fullpass._export._saved_model.calendar import Civil, Zone, first_day, is_off_the_calendar
 from fullpass._export._saved_model.column import Column, Tensor
 from fullpass._export._saved_model.step import RULES, Elementwise, Step
 from fullpass._export._saved_model.vectors import outside

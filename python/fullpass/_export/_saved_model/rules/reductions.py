@@ -7,8 +7,9 @@ from collections.abc import Callable
 
 import tensorflow as tf
 
+from fullpass._export._graph import integer_range
 from fullpass._export._saved_model.column import Axis, Column, Tensor
-from fullpass._export._saved_model.dtypes import held, integer_range, wide
+from fullpass._export._saved_model.dtypes import held, wide
 from fullpass._export._saved_model.items import padded
 from fullpass._export._saved_model.rules.floats import opaque
 from fullpass._export._saved_model.step import RULES, Step

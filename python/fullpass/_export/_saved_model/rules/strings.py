@@ -6,8 +6,9 @@ from typing import Any
 
 import tensorflow as tf
 
+from fullpass._export._graph import integer_range
 from fullpass._export._saved_model.column import Column, Tensor
-from fullpass._export._saved_model.dtypes import held, integer_range
+from fullpass._export._saved_model.dtypes import held
 from fullpass._export._saved_model.step import RULES, Elementwise, Step
 from fullpass._export._saved_model.vectors import outside
 
