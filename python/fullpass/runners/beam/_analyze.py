@@ -18,14 +18,13 @@ from fullpass._refit import refit
 from fullpass._sources import PathLike
 from fullpass._tracer import PreprocessingFn
 from fullpass.runners._staging import Stage, columns_holding, new_folder
-from fullpass.runners._tasks import worker
+from fullpass.runners._tasks import ONE_THREAD, as_they_are, worker
 from fullpass.runners.beam._context import temp_dir
 from fullpass.runners.beam._rounds import count, with_rounds
 from fullpass.runners.beam._transform import TransformDataset
 from fullpass.runners.beam._values import (
     OnTuples,
     Reference,
-    as_they_are,
     batches_of,
     in_batches,
     is_arrow,
@@ -138,7 +137,7 @@ class _WriteFiles(beam.DoFn):  # type: ignore[misc]
 
     def process(self, elements: list[Any]) -> list[str]:
         if not is_arrow(elements):
-            elements = [self._convert.transform_data(_native.Data.rows(elements), (1, None))]
+            elements = [self._convert.transform_data(_native.Data.rows(elements), ONE_THREAD)]
         for batch in (batch for table in elements for batch in batches_of(table)):
             self._stage.add(batch.select(columns_holding(dict(self._inputs), batch.schema.names)))
         return []

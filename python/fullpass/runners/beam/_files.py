@@ -18,11 +18,11 @@ from fullpass._sources import PathLike, Source
 from fullpass._tracer import PreprocessingFn, Tracer
 from fullpass.runners._shipping import pack, require_version
 from fullpass.runners._staging import absolute
+from fullpass.runners._tasks import ONE_THREAD, as_they_are
 from fullpass.runners.beam._rounds import count
 from fullpass.runners.beam._values import (
     OnTuples,
     Reference,
-    as_they_are,
     batches_of,
     load,
     schema_of,
@@ -103,7 +103,7 @@ class WriteMetadata(OnTuples):
 
 def _read(recipe: str, types: list[tuple[str, str]], version: str) -> Iterator[Any]:
     require_version(version)
-    for batch in batches_of(_native.stream_recipe(as_they_are(types), recipe, (1, None))):
+    for batch in batches_of(_native.stream_recipe(as_they_are(types), recipe, ONE_THREAD)):
         count("rows_read", batch.num_rows)
         yield batch
 

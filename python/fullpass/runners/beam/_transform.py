@@ -10,6 +10,7 @@ import apache_beam as beam
 
 from fullpass import _native
 from fullpass._errors import UsageError
+from fullpass.runners._tasks import ONE_THREAD
 from fullpass.runners.beam._rounds import count
 from fullpass.runners.beam._values import (
     OnTuples,
@@ -68,7 +69,7 @@ def _transform(elements: list[Any], reference: Reference, as_batches: bool) -> I
         given = (batch for table in elements for batch in batches_of(table))
         batches: Iterable[Any] = (fitted.transform(batch, threads=1) for batch in given)
     elif as_batches:
-        batches = batches_of(fitted._native.transform_data(_native.Data.rows(elements), (1, None)))
+        batches = batches_of(fitted._native.transform_data(_native.Data.rows(elements), ONE_THREAD))
     else:
         rows = fitted.transform(elements, threads=1)
         count("rows_transformed", len(rows))

@@ -81,11 +81,6 @@ def schema_of(metadata: Any) -> _native.Schema:
     return to_schema(getattr(metadata, "schema", metadata))
 
 
-def as_they_are(types: list[tuple[str, str]]) -> _native.Fitted:
-    """The transform that gives columns of these types, and does nothing to them."""
-    return _native.Data.rows([]).select(_native.Schema.from_types(types), None, (1, None))
-
-
 def in_batches(rows: Any) -> Any:
     """Lists of a collection's elements, which are all dicts or all record batches."""
     size = batch_size()

@@ -23,6 +23,7 @@ from fullpass._tracer import Tracer
 from fullpass.runners._launch import OnCluster, failure
 from fullpass.runners._shipping import pack_transform, unpack_transform
 from fullpass.runners._staging import Stage, columns_holding, new_folder
+from fullpass.runners._tasks import ONE_THREAD, as_they_are
 from fullpass.runners.spark._rounds import launcher_on
 
 _TEMPORARY = "spark.fullpass.tempDir"
@@ -94,15 +95,14 @@ def _transform_whole(fitted: FittedTransform, frame: Any, allowed: Resources) ->
     _native.write_on_cluster(fitted._native, data, output, allowed, cluster)
     _native.delete_folder(f"{folder}/rows")
     shards = _native.recipes(read(f"{output}/transformed_examples")._data)
-    types = _native.Schema.from_types(fitted._native.outputs())
-    as_written = _native.Data.rows([]).select(types, list(fitted.outputs), (1, None))
+    as_written = as_they_are(fitted._native.outputs())
     numbers = frame.sparkSession.range(0, len(shards), 1, len(shards))
     return _map_to_outputs(numbers, functools.partial(_read, shards, as_written), fitted, [])
 
 
 def _read(shards: Sequence[str], as_written: _native.Fitted, numbers: Any) -> Iterator[list[Any]]:
     for number in numbers[0].to_pylist():
-        stream = _native.stream_recipe(as_written, shards[number], (1, None))
+        stream = _native.stream_recipe(as_written, shards[number], ONE_THREAD)
         yield from (batch.columns for batch in pyarrow.RecordBatchReader.from_stream(stream))
 
 
