@@ -9,6 +9,7 @@ import check
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from folders import files_of
 
 import fullpass as fp
 
@@ -139,17 +140,12 @@ def write_workload(name, folder):
     return {"module_file": WORKLOADS / f"{name}.py", "schema": schema, "analyze": folder}
 
 
-def contents(folder):
-    files = (path for path in Path(folder).rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
-
-
 def assert_as_local(runner, folder, **job):
     """Runs a job here and with the keywords of `runner`, and gives the second report."""
     parent = Path(tempfile.mkdtemp(dir=folder))
     jobs = {"here": {k: v for k, v in job.items() if "cache" not in k}, "there": job | runner}
     here, there = (fp.run(output=parent / name, **flags) for name, flags in jobs.items())
-    assert contents(parent / "there") == contents(parent / "here")
+    assert files_of(parent / "there") == files_of(parent / "here")
     assert (there.rows, sorted(there.warnings)) == (here.rows, sorted(here.warnings))
     assert sorted(path.name for path in parent.iterdir()) == ["here", "there"]
     return there

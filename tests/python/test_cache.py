@@ -14,6 +14,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from folders import files_of
 
 import fullpass as fp
 
@@ -64,10 +65,6 @@ def refit(function, data="data", **flags):
     report = fp.run(function, analyze=data, output="out", **flags)
     assert saved(report.transform) == saved(fp.analyze(function, data, schema=flags.get("schema")))
     return report.cache
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
 
 
 def command(*arguments):
@@ -216,7 +213,7 @@ def test_the_number_of_files_does_not_grow_with_the_analyzers():
     for day in range(4):
         write_day(day, rows=5)
     assert refit(function)["states_computed"] == 800
-    assert len(contents("cache")) <= 2 * 4 + 1
+    assert len(files_of("cache")) <= 2 * 4 + 1
 
 
 @pytest.mark.parametrize("function", [one_pass, two_passes])
@@ -245,12 +242,12 @@ def test_cache_from_is_left_alone_and_only_what_is_in_use_is_carried():
     for day in range(3):
         write_day(day)
     refit(two_passes, cache="monday")
-    before = contents("monday")
+    before = files_of("monday")
     stale = Path("data/day-00.csv.gz").rename("day-00.csv.gz")
     write_day(3)
     assert refit(two_passes, cache="tuesday", cache_from="monday")["files_read"] == 1
     assert refit(two_passes, cache=None, cache_from="monday")["files_read"] == 1
-    assert contents("monday") == before
+    assert files_of("monday") == before
 
     shutil.rmtree("monday")
     assert refit(two_passes, cache="tuesday")["states_computed"] == 0

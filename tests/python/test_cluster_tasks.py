@@ -19,11 +19,11 @@ from cluster_jobs import (
     OWN_CODE,
     assert_as_local,
     assert_conforms,
-    contents,
     sales,
     write_module,
     write_sales,
 )
+from folders import files_of
 
 import fullpass as fp
 from fullpass import _native
@@ -139,7 +139,7 @@ def test_the_transform_command(source, tmp_path, job, scheduler):
     command.append(f"--module-file={job['module_file']}")
     assert _native.main([*command, f"--output={tmp_path}/here"]) == 0
     assert _native.main([*command, f"--output={tmp_path}/there", "--runner=spark"]) == 0
-    assert scheduler.rounds and contents(tmp_path / "there") == contents(tmp_path / "here")
+    assert scheduler.rounds and files_of(tmp_path / "there") == files_of(tmp_path / "here")
 
 
 def test_counts_are_pruned_before_anyone_gathers_them(tmp_path, scheduler):
@@ -171,7 +171,7 @@ def test_tasks_that_die_or_run_twice_change_nothing(source, tmp_path, job, sched
 
 def test_only_the_files_that_the_module_needs_are_sent(tmp_path, job, scheduler):
     job["module_file"] = write_module(tmp_path / "own", OWN_CODE)
-    expected, sent = contents(fp.run(output=tmp_path / "here", **job).output), set()
+    expected, sent = files_of(fp.run(output=tmp_path / "here", **job).output), set()
 
     def remove_module(folder):
         shutil.rmtree(tmp_path / "own", ignore_errors=True)
@@ -179,7 +179,7 @@ def test_only_the_files_that_the_module_needs_are_sent(tmp_path, job, scheduler)
         sent.update(path.relative_to(tmp_path / "own").as_posix() for path in files)
 
     scheduler.before = remove_module
-    assert contents(fp.run(output=tmp_path / "there", **job, **RUNNER).output) == expected
+    assert files_of(fp.run(output=tmp_path / "there", **job, **RUNNER).output) == expected
     assert sent == OWN_CODE.keys() - {".env"}
 
 

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
+from folders import files_of
 from records import decode_example, encode_example, read_records, write_records
 
 import fullpass as fp
@@ -58,11 +59,6 @@ def fails(*arguments):
     message = fullpass(*arguments, status=1).stderr
     assert set(os.listdir()) == before
     return message
-
-
-def files_of(folder):
-    paths = (path for path in Path(folder).rglob("*") if path.is_file())
-    return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
 
 
 def write_large_csv(rows, last_line=""):

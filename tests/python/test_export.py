@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 import pytest
+from folders import files_of
 
 import fullpass as fp
 
@@ -47,11 +48,6 @@ def answers(graph):
     row = {"fare": np.array([6.0]), "company": np.array(["Green"], object), "tip": np.array([3.0])}
     values = session.run(None, {given.name: row[given.name] for given in session.get_inputs()})
     return {out.name: got.tolist() for out, got in zip(session.get_outputs(), values, strict=True)}
-
-
-def files_of(folder):
-    paths = (path for path in Path(folder).rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
 def test_every_way_gives_the_same_folder():

@@ -6,6 +6,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from folders import files_of
 from polars.testing import assert_frame_equal
 
 import fullpass as fp
@@ -44,16 +45,11 @@ def written(folder, split="train"):
     return fp.read(folder / f"transformed_examples/Split-{split}/*").to_arrow().to_pylist()
 
 
-def contents(folder):
-    files = (path for path in folder.rglob("*") if path.is_file())
-    return {path.relative_to(folder): path.read_bytes() for path in files}
-
-
 def test_invoice_lines_roll_up_and_no_key_is_saved(tmp_path):
     fitted, rows = fp.fit_transform(invoices, LINES)
     assert rows == INVOICES
     fitted.save(tmp_path / "graph")
-    assert not any(b"Ann" in data or b"Bob" in data for data in contents(tmp_path).values())
+    assert not any(b"Ann" in data or b"Bob" in data for data in files_of(tmp_path).values())
     loaded = fp.load(tmp_path / "graph")
     assert loaded.transform(OTHER) == OTHER_INVOICES
     assert not fp.diff(fitted, loaded).changes
@@ -192,7 +188,7 @@ def test_a_broadcast_keeps_what_was_fitted_over_groups():
 def test_spilling_changes_no_byte(shards, tmp_path, monkeypatch, function):
     def run(name, **resources):
         fp.run(function, analyze=shards, output=tmp_path / name, **resources)
-        return contents(tmp_path / name)
+        return files_of(tmp_path / name)
 
     expected = run("free")
     monkeypatch.setenv("TMPDIR", str(tmp_path / "spill"))
@@ -246,7 +242,7 @@ def test_each_split_has_its_own_groups_and_the_fit_sees_them_all(tmp_path):
         assert written(tmp_path / name, "other") == OTHER_INVOICES
     assert "a: 1 row, b: 1 row, other: 2 rows" in str(report)
     assert "reused 2 of 4 states, and read 2 of 2 files" in str(report)
-    assert contents(tmp_path / "out") == contents(tmp_path / "again")
+    assert files_of(tmp_path / "out") == files_of(tmp_path / "again")
 
 
 def test_a_late_value_widens_the_type_of_a_key(tmp_path):

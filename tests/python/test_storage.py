@@ -15,6 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from folders import files_of
 from object_store import HOST, KEY, MINIO, REGION, SECRET, Bucket, Proxy, free_port, minio
 
 import fullpass as fp
@@ -70,11 +71,6 @@ def run(bucket, output="out", **flags):
     return fp.run(preprocessing_fn, output=f"{bucket.url}/{output}", **flags)
 
 
-def local_files(folder):
-    paths = (path for path in Path(folder).rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-
-
 def parquet(table, **options):
     pq.write_table(table, buffer := io.BytesIO(), **options)
     return buffer.getvalue()
@@ -95,7 +91,7 @@ def test_a_job_writes_the_same_bytes_as_on_a_disk(bucket, format):
         bucket.put(f"data/{name}", contents)
     fp.run(preprocessing_fn, analyze="data", output="out", format=format)
     assert run(bucket, analyze=f"{bucket.url}/data", format=format).rows == {"train": 8}
-    assert bucket.files("out") == local_files("out") | {"_SUCCESS": b""}
+    assert bucket.files("out") == files_of("out") | {"_SUCCESS": b""}
     written = fp.read(f"{bucket.url}/out/transformed_examples/Split-train/*").to_arrow()
     assert written == fp.read("out/transformed_examples/Split-train/*").to_arrow()
 

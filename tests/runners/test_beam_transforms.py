@@ -9,7 +9,8 @@ import pyarrow as pa
 import pytest
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.testing.util import assert_that, equal_to
-from cluster_jobs import ANALYZERS, GROUPS, OWN_CODE, contents, sales, write_module, write_sales
+from cluster_jobs import ANALYZERS, GROUPS, OWN_CODE, sales, write_module, write_sales
+from folders import files_of
 from records import read_records
 
 import fullpass as fp
@@ -81,10 +82,10 @@ def test_from_files_to_examples_in_worker_processes(on_beam, tmp_path):
         _ = transform_fn | fp_beam.WriteTransformFn(tmp_path / "graph")
         _ = dataset[1] | fp_beam.WriteMetadata(tmp_path / "transformed")
         _ = TYPES | "Raw" >> fp_beam.WriteMetadata(tmp_path / "raw", pipeline)
-    expected = contents(tmp_path / "here/transform_graph")
-    assert contents(tmp_path / "graph") == expected
+    expected = files_of(tmp_path / "here/transform_graph")
+    assert files_of(tmp_path / "graph") == expected
     for folder, name in [("transformed", "transformed_metadata"), ("raw", "metadata")]:
-        assert contents(tmp_path / folder) == {"schema.pbtxt": expected[f"{name}/schema.pbtxt"]}
+        assert files_of(tmp_path / folder) == {"schema.pbtxt": expected[f"{name}/schema.pbtxt"]}
     shards = (tmp_path / "here").glob("transformed_examples/*/*")
     assert sorted(examples()) == sorted(record for at in shards for record in read_records(at))
 

@@ -12,11 +12,11 @@ from cluster_jobs import (
     OWN_CODE,
     assert_as_local,
     assert_conforms,
-    contents,
     write_module,
     write_sales,
     write_workload,
 )
+from folders import files_of
 
 import fullpass as fp
 from fullpass.runners import _launch
@@ -84,8 +84,8 @@ def test_a_corrupt_shard_fails_the_job_by_name(runner, tmp_path, job, capfd):
 
 def test_all_in_a_bucket_with_the_module_gone(runner, bucket, tmp_path, job, monkeypatch):
     name, job["module_file"] = runner["runner"], write_module(tmp_path / "own", OWN_CODE)
-    expected = contents(fp.run(output=tmp_path / "here", **job).output)
-    for file, content in contents(job["analyze"]).items():
+    expected = files_of(fp.run(output=tmp_path / "here", **job).output)
+    for file, content in files_of(job["analyze"]).items():
         bucket.put(f"{name}/in/{file}", content)
     launcher, plans = _launch.launcher, set()
 
