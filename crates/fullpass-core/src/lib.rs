@@ -3,6 +3,8 @@
 //! This crate is not public: any release may change it. Depend on `fullpass` instead.
 
 pub mod analyzers;
+#[doc(hidden)]
+pub mod confined;
 pub mod dataset;
 mod diff;
 mod error;

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use bytes::Bytes;
+use fullpass_core::confined::confined_file;
 use fullpass_core::{FittedTransform, Output, Result, check_format_version, error, read_all_of};
 use serde::{Deserialize, Serialize};
 
@@ -107,7 +109,7 @@ fn schema_in(
     let (manifest, text) = (graph.join(GRAPH_MANIFEST), graph.join(TRANSFORMED_SCHEMA));
     if manifest.is_file()? {
         // The text knows only three dtypes, and cannot tell an optional value from a list.
-        let outputs = FittedTransform::outputs_in(&manifest.read()?);
+        let outputs = FittedTransform::outputs_in(&read_manifest(graph)?);
         let mut outputs = outputs.map_err(|error| error.in_file(manifest))?;
         if as_examples && with_passthrough {
             outputs.extend(passthrough_beside(graph)?);
@@ -122,4 +124,11 @@ fn schema_in(
     } else {
         Ok(None)
     }
+}
+
+fn read_manifest(graph: &Location) -> Result<Bytes> {
+    if let Some(folder) = graph.as_path() {
+        confined_file(folder, GRAPH_MANIFEST, u64::MAX)?;
+    }
+    graph.join(GRAPH_MANIFEST).read()
 }

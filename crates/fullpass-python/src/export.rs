@@ -1,5 +1,6 @@
 //! What `fullpass._export` needs: a fitted graph to read, and a call when it is to write.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,9 +9,11 @@ use foldhash::HashMap;
 use fullpass_core::graph::{NodeKind, inputs_first};
 use fullpass_core::{Error, ErrorKind, FittedTransform, Node, Pipeline, Result, bail, error};
 use fullpass_engine::Exporter;
+use fullpass_io::Schema;
 use pyo3::prelude::*;
 use serde::Serialize;
 
+use crate::data::PySchema;
 use crate::engine::{detached, in_python};
 use crate::error::from_exception;
 use crate::expr::PyExpr;
@@ -62,6 +65,23 @@ pub fn export(py: Python<'_>, fitted: &PyFitted, folder: PathBuf, to: Vec<String
     detached(py, || {
         let exporters: Result<Vec<_>> = to.iter().map(|format| exporter(format)).collect();
         fullpass_engine::save_with_exports(&fitted.transform, folder, &exporters?)
+    })
+}
+
+/// The raw schema, the transformed schema, and the file of each vocabulary.
+type Description = (PySchema, PySchema, BTreeMap<String, String>);
+
+/// What a trainer asks of a saved transform, from the parts that loading verifies.
+#[pyfunction]
+pub fn describe_saved(py: Python<'_>, folder: PathBuf) -> PyResult<Description> {
+    detached(py, || {
+        let transform = fullpass::load(folder)?;
+        let raw = Schema::parse(&transform.raw_schema().text)?;
+        let transformed = Schema::parse(&Schema::of_outputs(transform.outputs()).to_text())?;
+        let verified = transform.vocabularies().iter().map(|(name, file)| file.file_name(name));
+        let (verified, mut files) = (verified.collect::<BTreeSet<_>>(), transform.asset_map());
+        files.retain(|_, file| verified.contains(file));
+        Ok((raw.into(), transformed.into(), files))
     })
 }
 

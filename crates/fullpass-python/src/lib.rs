@@ -47,7 +47,7 @@ mod _native {
     #[pymodule_export]
     use crate::error::{nearest_name, no_such};
     #[pymodule_export]
-    use crate::export::{export, graph};
+    use crate::export::{describe_saved, export, graph};
     #[pymodule_export]
     use crate::expr::PyExpr;
     #[pymodule_export]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Mapping
 from functools import cached_property
@@ -12,13 +11,7 @@ import tensorflow as tf
 
 from fullpass import _native
 from fullpass._errors import UsageError
-from fullpass._export._saved_model.features import (
-    RAW_SCHEMA,
-    SAVED_MODEL,
-    TRANSFORMED_SCHEMA,
-    Feature,
-    read_features,
-)
+from fullpass._export._saved_model.features import SAVED_MODEL, Feature, features_of
 from fullpass.tensorflow._folder import graph_folder
 from fullpass.tensorflow._layer import TransformFeaturesLayer
 
@@ -34,10 +27,12 @@ class TFTransformOutput:
 
     def __init__(self, transform_output_dir: str | os.PathLike[str]) -> None:
         self._folder = graph_folder(transform_output_dir)
+        raw, transformed, self._asset_map = _native.describe_saved(self._folder)
+        self._raw, self._transformed = features_of(raw), features_of(transformed)
 
     def raw_feature_spec(self) -> dict[str, Any]:
         """What `tf.io.parse_example` needs to parse raw records."""
-        return _feature_spec(read_features(f"{self._folder}/{RAW_SCHEMA}"))
+        return _feature_spec(self._raw)
 
     def transformed_feature_spec(self) -> dict[str, Any]:
         """What `tf.io.parse_example` needs to parse the transformed examples."""
@@ -85,14 +80,6 @@ class TFTransformOutput:
     @cached_property
     def _layer(self) -> TransformFeaturesLayer:
         return TransformFeaturesLayer(self._folder)
-
-    @cached_property
-    def _transformed(self) -> list[Feature]:
-        return read_features(f"{self._folder}/{TRANSFORMED_SCHEMA}")
-
-    @cached_property
-    def _asset_map(self) -> dict[str, str]:
-        return dict(json.loads(_read(f"{self._folder}/transformed_metadata/asset_map")))
 
 
 def _feature_spec(features: list[Feature]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 //! A pipeline with every analyzer replaced by its result: a pure function of one row.
 
+mod checksum;
 mod dataset;
 mod features;
 mod inverse;

@@ -5,15 +5,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_128;
 
-use super::{FittedTransform, Parts, RawSchema};
+use super::{FittedTransform, Parts, RawSchema, checksum};
+use crate::confined::read_confined;
 use crate::explain::PassSummary;
-use crate::graph::{Analyzer, NodeKind, Operator, inputs_first};
+use crate::graph::{Analyzer, Level, NodeKind, Operator, inputs_first};
 use crate::numbering::Learned;
 use crate::ops::table::check_token_list;
 use crate::{
@@ -25,6 +25,12 @@ const FORMAT_VERSION: u32 = 1;
 const MANIFEST: &str = "fullpass.json";
 const CONSTANTS: &str = "fullpass.constants";
 
+/// Room for some 800,000 nodes.
+const MAX_MANIFEST_BYTES: u64 = 1 << 28;
+
+/// Holds the place of the manifest's checksum while that is computed.
+const UNSEALED: &str = "unsealed";
+
 /// Where vocabulary files are, within a saved transform.
 pub const ASSETS_FOLDER: &str = "transform_fn/assets";
 
@@ -33,6 +39,8 @@ pub const ASSETS_FOLDER: &str = "transform_fn/assets";
 #[serde(deny_unknown_fields)]
 struct Manifest {
     format_version: u32,
+    /// Of all the rest of the text.
+    checksum: String,
     nodes: Vec<SavedNode>,
     outputs: Vec<SavedOutput>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -91,7 +99,7 @@ impl FittedTransform {
     /// Writes the transform's own files into `folder`, where its vocabulary files must already be.
     #[doc(hidden)]
     pub fn write_graph(&self, folder: &Path) -> Result<()> {
-        let (manifest, constants) = self.encode(Some(&folder.join(ASSETS_FOLDER)))?;
+        let (manifest, constants) = self.encode(Some(folder))?;
         [(CONSTANTS, constants), (MANIFEST, manifest)].iter().try_for_each(|(name, bytes)| {
             fs::write(folder.join(name), bytes)
                 .map_err(|cause| Error::io(&folder.join(name), cause))
@@ -108,9 +116,8 @@ impl FittedTransform {
     #[doc(hidden)]
     pub fn unpack(manifest: &[u8], constants: &[u8]) -> Result<Self> {
         let manifest = parse(manifest)?;
-        if checksum(constants) != manifest.constants_checksum {
-            bail!(Data, "the constants of this transform are damaged");
-        }
+        checksum::verify(&checksum::of_bytes(constants), &manifest.constants_checksum)?;
+        manifest.constants_size()?;
         Self::compile(manifest.restore(constants, None)?)
     }
 
@@ -120,8 +127,8 @@ impl FittedTransform {
         Ok(parse(manifest)?.outputs.into_iter().map(|saved| saved.output).collect())
     }
 
-    /// The manifest and the constants. `assets` is the folder of vocabulary files, if there is one.
-    fn encode(&self, assets: Option<&Path>) -> Result<(Vec<u8>, Vec<u8>)> {
+    /// The manifest and the constants. `folder` has the vocabulary files, if they are written.
+    fn encode(&self, folder: Option<&Path>) -> Result<(Vec<u8>, Vec<u8>)> {
         let parts = &self.0.parts;
         let files =
             parts.vocabularies.values().flat_map(|f| [&f.tokens].into_iter().chain(&f.scores));
@@ -137,8 +144,8 @@ impl FittedTransform {
         let nodes = nodes.collect::<Result<_>>()?;
         let vocabularies = parts.vocabularies.iter().map(|(name, file)| {
             let (tokens, scores) = (position(&file.tokens), file.scores.as_ref().map(position));
-            let written = assets.map(|folder| read(&folder.join(file.file_name(name))));
-            let file_checksum = checksum(&written.transpose()?.unwrap_or_default());
+            let written = folder.map(|folder| read_confined(folder, asset(name, file), u64::MAX));
+            let file_checksum = checksum::of_bytes(&written.transpose()?.unwrap_or_default());
             Ok((
                 name.clone(),
                 SavedVocabulary { tokens, scores, format: file.format, file_checksum },
@@ -146,8 +153,9 @@ impl FittedTransform {
         });
         let outputs = parts.outputs.iter().cloned().zip(parts.nodes.iter().map(position));
         let learned = parts.learned.iter().map(|of| of.with_tokens(position(&of.tokens)));
-        let manifest = Manifest {
+        let mut manifest = Manifest {
             format_version: FORMAT_VERSION,
+            checksum: UNSEALED.to_owned(),
             nodes,
             outputs: outputs.map(|(output, node)| SavedOutput { output, node }).collect(),
             filters: parts.filters.iter().map(position).collect(),
@@ -158,15 +166,14 @@ impl FittedTransform {
                 .collect(),
             vocabularies: vocabularies.collect::<Result<_>>()?,
             asset_keys: parts.asset_keys.clone(),
-            constants_checksum: checksum(&constants),
+            constants_checksum: checksum::of_bytes(&constants),
             learned_vocabularies: learned.collect(),
             passes: parts.passes.clone(),
             raw_columns: parts.raw_schema.columns.clone(),
             raw_schema: parts.raw_schema.text.clone(),
         };
-        let json =
-            serde_json::to_vec_pretty(&manifest).map_err(|cause| error!(Internal, "{cause}"))?;
-        Ok((json, constants))
+        manifest.checksum = checksum::of_json(&manifest.to_json()?, UNSEALED);
+        Ok((manifest.to_json()?, constants))
     }
 
     /// Whether `folder` holds a saved transform.
@@ -184,9 +191,11 @@ impl FittedTransform {
             return Err(error.in_file(given.display()));
         };
         let path = folder.join(MANIFEST);
-        let parts = parse(&read(&path)?).and_then(|manifest| {
-            let constants = read_checked(&folder.join(CONSTANTS), &manifest.constants_checksum)?;
-            manifest.restore(&constants, Some(&folder.join(ASSETS_FOLDER)))
+        let json = read_confined(folder, MANIFEST, MAX_MANIFEST_BYTES)?;
+        let parts = parse(&json).and_then(|manifest| {
+            let (size, saved) = (manifest.constants_size()?, &manifest.constants_checksum);
+            let constants = read_checked(folder, CONSTANTS.as_ref(), size, saved)?;
+            manifest.restore(&constants, Some(folder))
         });
         parts.and_then(Self::compile).map_err(|error| error.in_file(path.display()))
     }
@@ -196,9 +205,11 @@ fn parse(json: &[u8]) -> Result<Manifest> {
     #[derive(Deserialize)]
     struct Header {
         format_version: u32,
+        #[serde(default)]
+        checksum: serde_json::Value,
     }
     let damaged = |cause| error!(Data, "not a valid fitted transform: {cause}");
-    let Header { format_version } = serde_json::from_slice(json).map_err(damaged)?;
+    let Header { format_version, checksum } = serde_json::from_slice(json).map_err(damaged)?;
     if format_version != FORMAT_VERSION {
         bail!(
             Data,
@@ -207,11 +218,34 @@ fn parse(json: &[u8]) -> Result<Manifest> {
             env!("CARGO_PKG_VERSION")
         );
     }
+    let saved = checksum.as_str().unwrap_or_default();
+    checksum::verify(&checksum::of_json(json, saved), saved)?;
     serde_json::from_slice(json).map_err(damaged)
 }
 
+fn asset(name: &str, file: &VocabularyFile) -> PathBuf {
+    Path::new(ASSETS_FOLDER).join(file.file_name(name))
+}
+
 impl Manifest {
-    fn restore(self, constants: &[u8], assets: Option<&Path>) -> Result<Parts> {
+    fn to_json(&self) -> Result<Vec<u8>> {
+        let json = serde_json::to_vec_pretty(self).map_err(|cause| error!(Internal, "{cause}"))?;
+        if json.len() as u64 > MAX_MANIFEST_BYTES {
+            bail!(Graph, "the graph is past the limit of {MAX_MANIFEST_BYTES} bytes when saved");
+        }
+        Ok(json)
+    }
+
+    /// The constants lie end to end, so that together they take no more memory than their file.
+    fn constants_size(&self) -> Result<usize> {
+        self.nodes.iter().try_fold(0, |size, node| match *node {
+            SavedNode::Constant { bytes: [start, end], .. } if start == size => Ok(end),
+            SavedNode::Constant { .. } => bail!(Data, "the constants overlap or have a gap"),
+            _ => Ok(size),
+        })
+    }
+
+    fn restore(self, constants: &[u8], folder: Option<&Path>) -> Result<Parts> {
         let mut nodes: Vec<Node> = Vec::with_capacity(self.nodes.len());
         for saved in self.nodes {
             nodes.push(saved.restore(&nodes, constants)?);
@@ -221,7 +255,11 @@ impl Manifest {
             node => bail!(Data, "{node:?} should be a constant"),
         };
 
+        let mut names = foldhash::HashSet::default();
         let outputs = self.outputs.into_iter().map(|SavedOutput { output, node }| {
+            if !names.insert(output.field.name.clone()) {
+                bail!(Data, "two outputs are named '{}'", output.field.name);
+            }
             match earlier(&nodes, node)? {
                 node if *node.ty() == output.field.ty && !node.is_constant() => Ok((output, node)),
                 node => bail!(Data, "output '{}' does not match {node:?}", output.field.name),
@@ -234,8 +272,10 @@ impl Manifest {
                 (constant(saved.tokens)?, saved.scores.map(constant).transpose()?);
             let file = VocabularyFile { tokens, scores, format: saved.format };
             file.check(&name)?;
-            if let Some(folder) = assets {
-                read_checked(&folder.join(file.file_name(&name)), &saved.file_checksum)?;
+            if let Some(folder) = folder {
+                // No entry is written in eight times the bytes that it has as a constant.
+                let limit = constants.len().saturating_add(64).saturating_mul(8);
+                read_checked(folder, &asset(&name, &file), limit, &saved.file_checksum)?;
             }
             Ok((name, file))
         });
@@ -297,7 +337,13 @@ impl SavedNode {
                 None => bail!(Data, "a constant lies outside {CONSTANTS}"),
             },
             Self::Apply { operator, inputs, origin } => {
-                Origin::scope(origin, || Node::apply(operator, &all_earlier(nodes, &inputs)?))
+                let inputs = all_earlier(nodes, &inputs)?;
+                // Tracing has folded these. To do so now would let a few bytes ask for any work.
+                let are_known = inputs.iter().all(|input| input.value().is_some());
+                if are_known && operator.level(&inputs) == Level::Constant {
+                    bail!(Data, "{} is applied to constants alone", operator.typetag_name());
+                }
+                Origin::scope(origin, || Node::apply(operator, &inputs))
             }
             Self::PerDataset { analyzer, output, inputs, origin } => Origin::scope(origin, || {
                 Node::analyze_per_dataset(analyzer, &all_earlier(nodes, &inputs)?, output)
@@ -314,19 +360,8 @@ pub(crate) fn all_earlier(nodes: &[Node], positions: &[usize]) -> Result<Vec<Nod
     positions.iter().map(|&position| earlier(nodes, position)).collect()
 }
 
-fn checksum(bytes: &[u8]) -> String {
-    format!("xxh3-128:{:032x}", xxh3_128(bytes))
-}
-
-fn read(path: &Path) -> Result<Vec<u8>> {
-    fs::read(path).map_err(|cause| Error::io(path, cause))
-}
-
-fn read_checked(path: &Path, expected: &str) -> Result<Vec<u8>> {
-    let bytes = read(path)?;
-    if checksum(&bytes) != expected {
-        let error = error!(Data, "changed or damaged since the transform was saved");
-        return Err(error.in_file(path.display()));
-    }
-    Ok(bytes)
+fn read_checked(folder: &Path, name: &Path, limit: usize, saved: &str) -> Result<Vec<u8>> {
+    let bytes = read_confined(folder, name, limit as u64)?;
+    let verified = checksum::verify(&checksum::of_bytes(&bytes), saved);
+    verified.map(|()| bytes).map_err(|error| error.in_file(folder.join(name).display()))
 }

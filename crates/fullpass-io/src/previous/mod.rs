@@ -6,6 +6,7 @@ mod tables;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
+use fullpass_core::confined::{confined_file, read_confined};
 use fullpass_core::numbering::{Earlier, Previous};
 use fullpass_core::{ASSETS_FOLDER, Error, Result, VocabularyFormat, error};
 
@@ -14,6 +15,9 @@ use crate::{GRAPH_FOLDER, GRAPH_MANIFEST, read_graph_folder, read_vocabulary_fil
 
 const SAVED_MODEL: &str = "transform_fn/saved_model.pb";
 const ASSET_MAP: &str = "transformed_metadata/asset_map";
+
+/// The most that protobuf allows a message.
+const MAX_FILE_BYTES: u64 = 1 << 31;
 
 /// The vocabularies of the fit in `folder`, or in its `transform_graph`. Either fullpass or
 /// tf.Transform may have written it.
@@ -32,9 +36,9 @@ pub fn read_previous(folder: impl Into<Location>) -> Result<Previous> {
 }
 
 fn of_tf_transform(folder: &Path) -> Result<Previous> {
-    let saved_model = Location::from(folder.join(SAVED_MODEL));
-    let mut usage = tables::usage(&saved_model.read()?).map_err(|e| e.in_file(&saved_model))?;
-    let mut files = mapped_files(&folder.join(ASSET_MAP).into())?;
+    let usage = tables::usage(&read_confined(folder, SAVED_MODEL, MAX_FILE_BYTES)?);
+    let mut usage = usage.map_err(|error| error.in_file(folder.join(SAVED_MODEL).display()))?;
+    let mut files = mapped_files(folder)?;
     // The map also names files of the user's that were never copied.
     files.retain(|file| folder.join(ASSETS_FOLDER).join(file).is_file());
     files.extend(usage.keys().cloned());
@@ -47,7 +51,8 @@ fn of_tf_transform(folder: &Path) -> Result<Previous> {
             Some(name) => (name, VocabularyFormat::TfrecordGzip),
             None => (&*file, VocabularyFormat::Text),
         };
-        let entries = read_vocabulary_file(&folder.join(ASSETS_FOLDER).join(&file), format)?;
+        let path = confined_file(folder, Path::new(ASSETS_FOLDER).join(&file), u64::MAX)?;
+        let entries = read_vocabulary_file(&path, format)?;
         let usage = usage.remove(&file);
         let has_score = usage.as_ref().map(|usage| usage.has_score);
         let tables::Usage { columns, buckets, .. } = usage.unwrap_or_default();
@@ -58,12 +63,15 @@ fn of_tf_transform(folder: &Path) -> Result<Previous> {
 }
 
 /// Every vocabulary is in the asset map, even if no table reads it.
-fn mapped_files(asset_map: &Location) -> Result<BTreeSet<String>> {
-    if !asset_map.is_file()? {
+fn mapped_files(folder: &Path) -> Result<BTreeSet<String>> {
+    let path = folder.join(ASSET_MAP);
+    if !path.exists() {
         return Ok(BTreeSet::new());
     }
-    let map = serde_json::from_slice::<BTreeMap<String, String>>(&asset_map.read()?);
-    let map = map.map_err(|cause| error!(Data, "not an asset map: {cause}").in_file(asset_map))?;
+    let json = read_confined(folder, ASSET_MAP, MAX_FILE_BYTES)?;
+    let map = serde_json::from_slice::<BTreeMap<String, String>>(&json);
+    let map =
+        map.map_err(|cause| error!(Data, "not an asset map: {cause}").in_file(path.display()))?;
     Ok(map.into_values().collect())
 }
 

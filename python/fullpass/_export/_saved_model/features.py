@@ -68,9 +68,13 @@ class Feature:
 
 
 def read_features(schema: str | os.PathLike[str]) -> list[Feature]:
+    return features_of(_native.Schema.read(schema))
+
+
+def features_of(schema: _native.Schema) -> list[Feature]:
     dtypes = {"bytes": tf.string, "float32": tf.float32}
     features = []
-    for text, default in _native.Schema.read(schema).tensors():
+    for text, default in schema.tensors():
         fields = json.loads(text)
         dtype = dtypes.get(fields.pop("dtype"), tf.int64)
         features.append(Feature(**fields, dtype=dtype, default=default))
