@@ -6,9 +6,10 @@
 //! keeps its exact mean, so the error is of second order in its width. The bins depend only on
 //! the set of values, never on their order.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::number::Number;
+use super::restoring;
 
 /// Up to this many distinct values, the summary is exact.
 const CAPACITY: usize = 1 << 13;
@@ -25,7 +26,16 @@ struct Bin {
 pub(super) struct Bins {
     dropped_bits: u32,
     /// In rising order.
+    #[serde(deserialize_with = "sound_bins")]
     bins: Vec<Bin>,
+}
+
+fn sound_bins<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Bin>, D::Error> {
+    let is_sound =
+        |bin: &Bin| bin.count > 0 && restoring::is_count(bin.count) && bin.mean.is_finite();
+    restoring::sound(deserializer, |bins: &Vec<Bin>| {
+        bins.len() <= CAPACITY && bins.iter().all(is_sound)
+    })
 }
 
 impl Bins {

@@ -52,7 +52,7 @@ impl Statistic for Count {
     }
 
     fn merge(&self, count: &mut i64, later: i64) {
-        *count += later;
+        *count = count.saturating_add(later);
     }
 
     fn finish(&self, count: i64, _: DType, outputs: &mut [Values]) -> Result<()> {

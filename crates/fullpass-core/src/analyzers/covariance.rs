@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::moments::result_dtype;
 use super::operand::{numbers, warning};
+use super::restoring;
 use crate::graph::{Accumulator, Analyzer, AnyAccumulator, Node, operands};
 use crate::ops::math::cast;
 use crate::ops::shape::slice;
@@ -86,7 +87,9 @@ impl Analyzer for PrincipalAxes {
 #[derive(Serialize, Deserialize)]
 struct State {
     gives_axes: bool,
+    #[serde(deserialize_with = "restoring::count")]
     count: u64,
+    #[serde(deserialize_with = "restoring::count")]
     skipped: u64,
     means: Vec<f64>,
     /// The sums of products of distances from the means: the lower triangle, row by row.
@@ -156,6 +159,11 @@ impl Accumulator for State {
 
     fn memory(&self) -> usize {
         size_of::<Self>() + size_of_val(&*self.means) + size_of_val(&*self.products)
+    }
+
+    fn admits(&self, saved: &Self) -> bool {
+        let parameters = |of: &Self| (of.gives_axes, of.means.len(), of.products.len());
+        parameters(self) == parameters(saved)
     }
 
     fn warning(&self) -> Option<String> {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::restoring::is_count;
 use crate::graph::{Accumulator, Analyzer, AnyAccumulator, Merging, Node, operands};
 use crate::{DType, Dim, Expr, Result, Tensor, Type, bail, error};
 
@@ -77,6 +78,11 @@ impl Accumulator for Counts {
     fn finish(self) -> Result<Vec<Tensor>> {
         let size = self.by_id.len();
         Ok(vec![Tensor::constant(self.by_id, &[size]), Tensor::constant(vec![self.documents], &[])])
+    }
+
+    fn admits(&self, saved: &Self) -> bool {
+        saved.by_id.len() == self.by_id.len()
+            && saved.by_id.iter().chain([&saved.documents]).all(|&count| is_count(count))
     }
 
     fn memory(&self) -> usize {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::number::{Number, push_float, push_key};
 use super::operand::{LANES, check_scale};
+use super::restoring;
 use super::strata::{Statistic, Strata, Summary, stratified};
 use crate::graph::{Merging, Node};
 use crate::{DType, Expr, Result, Type, Values};
@@ -54,6 +55,7 @@ struct Bounds {
     /// and -0. Until there is a number, the first is above the second.
     keys: [i64; 2],
     /// How many numbers were NaN, or were skipped.
+    #[serde(deserialize_with = "restoring::count")]
     others: u64,
 }
 
@@ -112,7 +114,7 @@ impl Statistic for Extrema {
 
     fn finish(&self, bounds: Bounds, dtype: DType, outputs: &mut [Values]) -> Result<()> {
         let (lowest, highest) = dtype.integer_range().into_inner();
-        let is_nan = self.non_finite == NonFinite::Include && bounds.others > 0;
+        let is_nan = dtype.is_float() && self.non_finite == NonFinite::Include && bounds.others > 0;
         for (side, output) in outputs.iter_mut().enumerate() {
             match (self.is_unfitted(&bounds), dtype.is_float()) {
                 _ if is_nan => push_float(output, f64::NAN),

@@ -16,6 +16,7 @@ mod power;
 pub mod profile;
 mod quantiles;
 mod radix;
+mod restoring;
 mod sketch;
 mod strata;
 mod sum;

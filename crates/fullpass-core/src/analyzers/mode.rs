@@ -1,12 +1,12 @@
 //! The commonest value.
 
 use std::cmp::Reverse;
-use std::ops::AddAssign;
 
 use serde::{Deserialize, Serialize};
 
 use super::number::{Number, push_key};
 use super::operand::{numbers, present, warning};
+use super::restoring::add_count;
 use crate::graph::{Accumulator, Analyzer, AnyAccumulator, Merging, Node, operands};
 use crate::ops::math::cast;
 use crate::tokens::{Partitioned, Parts, Token, TokenMap, for_each_element};
@@ -74,14 +74,14 @@ impl Accumulator for Tally {
     }
 
     fn merge(&mut self, later: Self) -> Result<()> {
-        self.counts.merge(later.counts, &u64::add_assign)
+        self.counts.merge(later.counts, &add_count)
     }
 
     fn finish(self) -> Result<Vec<Tensor>> {
         let best_of = |table: TokenMap<u64>| {
             Ok(commonest(&table).map(|(token, &count)| (count, Reverse(token.to_vec()))))
         };
-        let best = self.counts.reduce(&u64::add_assign, best_of, Option::max)?;
+        let best = self.counts.reduce(&add_count, best_of, Option::max)?;
         let token = best.map(|(_, Reverse(token))| token).unwrap_or_default();
         let mut value = Values::new(self.dtype.storage());
         if self.dtype.is_text() {
@@ -97,14 +97,17 @@ impl Accumulator for Tally {
         self.counts.memory()
     }
 
+    fn admits(&self, saved: &Self) -> bool {
+        self.dtype == saved.dtype
+    }
+
     fn parts(&mut self) -> Option<&mut dyn Parts> {
         Some(&mut self.counts)
     }
 
     fn prune(&mut self) -> Result<()> {
-        self.counts.prune(&u64::add_assign, |table| {
-            Ok(commonest(table).iter().map(|best| best.0).collect())
-        })
+        self.counts
+            .prune(&add_count, |table| Ok(commonest(table).iter().map(|best| best.0).collect()))
     }
 
     fn warning(&self) -> Option<String> {

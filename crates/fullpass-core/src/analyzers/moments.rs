@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::number::{Number, push_float, push_key};
 use super::operand::{check_scale, total};
+use super::restoring;
 use super::strata::{Statistic, Strata, Summary, stratified};
 use crate::graph::Node;
 use crate::ops::math::{cast, divide};
@@ -65,7 +66,9 @@ stratified!(MeanAndVariance<true>, "out_of_fold_moments");
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Moments {
+    #[serde(deserialize_with = "restoring::count")]
     count: u64,
+    #[serde(deserialize_with = "restoring::count")]
     skipped: u64,
     origin: i64,
     /// The mean, less the origin.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::number::{Number, push_float, push_key};
 use super::operand::check_scale;
 use super::quantiles::{add_keys, check_epsilon};
+use super::restoring;
 use super::result_dtype;
 use super::sketch::Sketch;
 use super::strata::{Statistic, Strata, Summary, stratified};
@@ -89,6 +90,7 @@ stratified!(Percentiles, "percentiles");
 #[derive(Serialize, Deserialize)]
 struct Ranked {
     sketch: Sketch,
+    #[serde(deserialize_with = "restoring::count")]
     skipped: u64,
 }
 

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::bins::Bins;
 use super::number::{Number, push_float};
 use super::operand::check_numbers;
+use super::restoring;
 use super::strata::{Statistic, Strata, Summary, stratified};
 use crate::graph::Node;
 use crate::{DType, Result, Type, Values};
@@ -53,6 +54,7 @@ stratified!(PowerExponent, "power_exponent");
 #[derive(Default, Serialize, Deserialize)]
 struct Logarithms {
     bins: Bins,
+    #[serde(deserialize_with = "restoring::count")]
     skipped: u64,
 }
 

@@ -10,7 +10,9 @@
 //! fewer than [`LEVELS`] levels for any dataset below 2^32 times the capacity. The errors of
 //! different thinnings mostly cancel, so the error seen is far below that bound.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::restoring;
 
 const LEVELS: f64 = 32.0;
 
@@ -21,16 +23,27 @@ const MARGIN: f64 = 2.0;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Point {
     pub key: i64,
+    #[serde(deserialize_with = "positive")]
     pub weight: f64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Sketch {
+    #[serde(deserialize_with = "roomy")]
     capacity: usize,
     levels: Vec<Vec<Point>>,
     /// Points in no order, too few as yet to be worth a walk along the first level. One key among
     /// many gets only a few from each batch.
     waiting: Vec<Point>,
+}
+
+// Thinning a summary makes it smaller only if both of these hold.
+fn positive<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    restoring::sound(deserializer, |&weight| weight > 0.0)
+}
+
+fn roomy<'de, D: Deserializer<'de>>(deserializer: D) -> Result<usize, D::Error> {
+    restoring::sound(deserializer, |&capacity| capacity as f64 >= MARGIN * LEVELS)
 }
 
 impl Sketch {

@@ -61,7 +61,7 @@ impl Statistic for Sum {
     }
 
     fn merge(&self, cell: &mut Total, later: Total) {
-        cell.integers += later.integers;
+        cell.integers = cell.integers.saturating_add(later.integers);
         cell.floats += later.floats;
         cell.has_values |= later.has_values;
     }

@@ -85,6 +85,12 @@ pub trait Accumulator: Serialize + DeserializeOwned + Send + 'static {
         self.parts().map_or(Ok(()), |parts| parts.spill(file))
     }
 
+    /// Whether `saved`, which was read from bytes, has the parameters and sizes of this state.
+    #[doc(hidden)]
+    fn admits(&self, _saved: &Self) -> bool {
+        true
+    }
+
     /// The keyed part of the state, which spills, and which a cluster shuffles.
     #[doc(hidden)]
     fn parts(&mut self) -> Option<&mut dyn Parts> {
@@ -156,9 +162,9 @@ pub trait AnyAccumulator: Any + Send {
     fn warning_any(&self) -> Option<String>;
 }
 
-fn from_bytes<A: Accumulator>(bytes: &[u8]) -> Result<A> {
-    postcard::from_bytes(bytes)
-        .map_err(|cause| error!(Data, "an analyzer's state is damaged: {cause}"))
+fn from_bytes<A: Accumulator>(own: &A, bytes: &[u8]) -> Result<A> {
+    let saved = postcard::from_bytes(bytes).ok().filter(|saved| own.admits(saved));
+    saved.ok_or_else(|| error!(Data, "an analyzer's state is damaged"))
 }
 
 impl<A: Accumulator> AnyAccumulator for A {
@@ -176,11 +182,11 @@ impl<A: Accumulator> AnyAccumulator for A {
     }
 
     fn merge_bytes(&mut self, later: &[u8]) -> Result<()> {
-        self.merge(from_bytes(later)?)
+        self.merge(from_bytes(self, later)?)
     }
 
     fn restore_bytes(&mut self, bytes: &[u8]) -> Result<()> {
-        from_bytes(bytes).map(|state| *self = state)
+        from_bytes(self, bytes).map(|state| *self = state)
     }
 
     fn finish_any(self: Box<Self>) -> Result<Vec<Tensor>> {

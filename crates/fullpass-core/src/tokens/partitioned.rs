@@ -231,8 +231,10 @@ impl<V: Serialize + DeserializeOwned + Send + Sync> Part<V> {
             Run::OnDisk(file, _) => Some(file.allowance),
             Run::Held(_) => None,
         });
-        let memory =
-            |(run, tokens): (&Run, usize)| run.len() + tokens * TokenMap::<V>::BYTES_PER_TOKEN;
+        // The number of tokens may have come from a cache, and each takes a byte at least.
+        let memory = |(run, tokens): (&Run, usize)| {
+            run.len() + tokens.min(run.len()) * TokenMap::<V>::BYTES_PER_TOKEN
+        };
         let at_most: usize = self.runs().map(memory).sum();
         allowance.map_or(1, |allowance| at_most.div_ceil(allowance).max(1)) as u64
     }

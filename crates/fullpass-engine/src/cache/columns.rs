@@ -3,6 +3,7 @@
 //! An analyzer of a later pass depends on fitted values, which any new file changes, so its states
 //! are seldom of use again. What can be spared is decompressing and parsing the old files.
 
+use std::io::Read;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -18,6 +19,9 @@ use crate::reading::Rows;
 /// The fastest level, which still beats a disk.
 const ZSTD_LEVEL: i32 = 1;
 
+/// How many times its own size a block may hold, so that a small file cannot ask for much memory.
+const MAX_INFLATION: usize = 256;
+
 /// Some raw columns, in order of name. Their entry has a block for each piece of the file.
 #[derive(Clone)]
 pub struct Columns {
@@ -32,13 +36,12 @@ impl Columns {
 
     pub fn encode(&self, rows: &Rows) -> Result<Vec<u8>> {
         let columns = self.fields.iter().map(|field| rows.column(&field.name));
-        let stored = pack(&self.fields, rows.count(), columns)?;
-        zstd::bulk::compress(&stored, ZSTD_LEVEL).map_err(|cause| error!(Internal, "{cause}"))
+        compress(&pack(&self.fields, rows.count(), columns)?)
     }
 
     fn decode(&self, block: &[u8]) -> Result<Batch> {
         let damaged = || error!(Data, "the cache's copy of these rows is damaged; prune the cache");
-        let stored = zstd::decode_all(block).map_err(|_| damaged())?;
+        let stored = decompress(block).ok_or_else(damaged)?;
         unpack(&self.fields, &stored).map_err(|_| damaged())
     }
 
@@ -59,6 +62,24 @@ impl Columns {
             Ok(Piece { size, decode: Box::new(|| Ok(Rows::new(decode()?, fields))) })
         })))
     }
+}
+
+fn compress(stored: &[u8]) -> Result<Vec<u8>> {
+    const FRAME_TO_SKIP: u32 = 0x184d_2a50;
+    let block = zstd::bulk::compress(stored, ZSTD_LEVEL);
+    let mut block = block.map_err(|cause| error!(Internal, "{cause}"))?;
+    if let padding @ 1.. = stored.len().div_ceil(MAX_INFLATION).saturating_sub(block.len()) {
+        block.extend([FRAME_TO_SKIP, padding as u32].into_iter().flat_map(u32::to_le_bytes));
+        block.resize(block.len() + padding, 0);
+    }
+    Ok(block)
+}
+
+fn decompress(block: &[u8]) -> Option<Vec<u8>> {
+    let (limit, mut stored) = (block.len().saturating_mul(MAX_INFLATION), Vec::new());
+    let decoder = zstd::Decoder::with_buffer(block).ok()?;
+    decoder.take((limit as u64).saturating_add(1)).read_to_end(&mut stored).ok()?;
+    (stored.len() <= limit).then_some(stored)
 }
 
 struct Replay {
@@ -105,5 +126,17 @@ impl Iterator for Replay {
             }
         }
         self.rest.as_mut()?.next()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_block_that_inflates_too_far_is_neither_written_nor_read() {
+        let zeros = vec![0; 1 << 20];
+        assert_eq!(decompress(&zstd::bulk::compress(&zeros, ZSTD_LEVEL).unwrap()), None);
+        assert_eq!(decompress(&compress(&zeros).unwrap()), Some(zeros));
     }
 }

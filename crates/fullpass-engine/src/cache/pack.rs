@@ -78,6 +78,10 @@ pub struct PackReader {
 
 impl PackReader {
     pub fn open(location: &Location) -> Result<Self> {
+        // Opening a FIFO would wait for ever.
+        if location.as_path().is_some_and(|path| path.exists() && !path.is_file()) {
+            return Err(error!(Data, "it is not an ordinary file"));
+        }
         Ok(Self { file: location.open()?, window: (0, Bytes::new()) })
     }
 

@@ -9,9 +9,10 @@ use super::sorted::{LEFT_OUT, Sorted};
 use super::statistic::Task;
 use super::{KeyOrder, Statistic};
 use crate::analyzers::operand::{parse_integer, warning};
+use crate::analyzers::restoring;
 use crate::graph::Accumulator;
 use crate::tokens::{Partitioned, Parts, TokenMap, for_each_element};
-use crate::{DType, Result, Strings, Tensor, Values, error};
+use crate::{DType, Result, Strings, Tensor, Values, bail, error};
 
 /// The cells of one key. A single cell lives in the hash table itself, with no allocation.
 pub(super) trait Cells<C>:
@@ -97,7 +98,11 @@ impl<S: Statistic, R: Cells<S::Cell>> Accumulator for Keyed<S, R> {
 
     /// Cells are finished a table at a time, since all of them together may not fit in memory.
     fn finish(self) -> Result<Vec<Tensor>> {
+        let width = self.width();
         let finished = |table: TokenMap<R>| {
+            if table.iter().any(|(_, cells)| cells.as_ref().len() != width) {
+                bail!(Data, "an analyzer's state is damaged");
+            }
             let (mut keys, mut rows) = (Strings::default(), Vec::with_capacity(table.len()));
             table.drain(|key, cells| {
                 if !cells.as_ref().iter().all(|cell| self.task.statistic.is_unfitted(cell)) {
@@ -120,6 +125,13 @@ impl<S: Statistic, R: Cells<S::Cell>> Accumulator for Keyed<S, R> {
         let outside = self.keys.live_count() * R::allocated(self.width()) * size_of::<S::Cell>();
         let cells = self.keys.live_values().flat_map(|cells| cells.as_ref());
         self.keys.memory() + outside + self.task.allocated(cells)
+    }
+
+    fn admits(&self, saved: &Self) -> bool {
+        let parameters = |of: &Self| (of.key_dtype, of.order, of.sizes.clone());
+        restoring::same(&self.task, &saved.task)
+            && parameters(self) == parameters(saved)
+            && saved.tally.into_iter().all(restoring::is_count)
     }
 
     fn parts(&mut self) -> Option<&mut dyn Parts> {

@@ -7,6 +7,7 @@ use super::analyzer::MAX_POSITIONS;
 use super::sorted::{LEFT_OUT, Sorted};
 use super::statistic::Task;
 use crate::analyzers::operand::present;
+use crate::analyzers::restoring;
 use crate::graph::Accumulator;
 use crate::{Result, Tensor, Values, error};
 
@@ -93,6 +94,11 @@ impl<S: Statistic> Accumulator for Positional<S> {
 
     fn memory(&self) -> usize {
         size_of::<Self>() + size_of_val(&*self.cells) + self.task.allocated(self.cells.iter())
+    }
+
+    fn admits(&self, saved: &Self) -> bool {
+        restoring::same((&self.task, &self.sizes), (&saved.task, &saved.sizes))
+            && !saved.cells.is_empty()
     }
 
     fn warning(&self) -> Option<String> {

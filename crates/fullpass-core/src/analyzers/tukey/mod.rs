@@ -9,6 +9,7 @@ use super::bins::Bins;
 use super::moments::result_dtype;
 use super::number::{Number, push_float};
 use super::operand::check_numbers;
+use super::restoring;
 use super::strata::{Statistic, Strata, Summary, stratified};
 use crate::graph::Node;
 use crate::ops::math::cast;
@@ -58,6 +59,7 @@ stratified!(Tukey, "tukey");
 #[derive(Default, Serialize, Deserialize)]
 struct Sample {
     bins: Bins,
+    #[serde(deserialize_with = "restoring::count")]
     skipped: u64,
 }
 

@@ -1,22 +1,22 @@
 //! The state of a vocabulary: how often, or with what weight, each token was seen.
 
-use std::ops::AddAssign;
-
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::ranking::Ranking;
 use crate::analyzers::operand::{check_paired, warning};
+use crate::analyzers::restoring;
 use crate::graph::Accumulator;
 use crate::tokens::{Partitioned, Parts, for_each_element, probe_each_entry, uses_of_entries};
 use crate::{Result, Tensor, Values, error};
 
 /// What is added up for each token: a count (`u64`) or a weight (`f64`).
-pub(super) trait Total:
-    AddAssign + Copy + Serialize + DeserializeOwned + Send + Sync + 'static
-{
+pub(super) trait Total: Copy + Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Adds a batch to `totals`.
     fn update(totals: &mut Partitioned<Self>, inputs: &[&Tensor]) -> Result<()>;
+
+    /// Adds the total of the rows that follow.
+    fn add(&mut self, later: Self);
 
     /// What tokens are ranked by.
     fn score(self) -> f64;
@@ -34,6 +34,10 @@ impl Total for u64 {
             count(counts, &x.values, |index| u64::from(!x.nulls.get(index)));
         }
         Ok(())
+    }
+
+    fn add(&mut self, later: Self) {
+        restoring::add_count(self, later);
     }
 
     fn score(self) -> f64 {
@@ -75,6 +79,10 @@ impl Total for f64 {
         })
     }
 
+    fn add(&mut self, later: Self) {
+        *self += later;
+    }
+
     fn score(self) -> f64 {
         self
     }
@@ -102,12 +110,12 @@ impl<T: Total> Accumulator for Totals<T> {
     }
 
     fn merge(&mut self, later: Self) -> Result<()> {
-        self.totals.merge(later.totals, &T::add_assign)
+        self.totals.merge(later.totals, &T::add)
     }
 
     fn finish(self) -> Result<Vec<Tensor>> {
         let (tokens, scores) =
-            self.ranking.rank(self.totals, &T::add_assign, |_, total| Ok(total.score()))?;
+            self.ranking.rank(self.totals, &T::add, |_, total| Ok(total.score()))?;
         let length = scores.len();
         Ok(vec![tokens, Tensor::constant(T::output(scores), &[length])])
     }
@@ -116,12 +124,16 @@ impl<T: Total> Accumulator for Totals<T> {
         self.totals.memory()
     }
 
+    fn admits(&self, saved: &Self) -> bool {
+        restoring::same(&self.ranking, &saved.ranking)
+    }
+
     fn parts(&mut self) -> Option<&mut dyn Parts> {
         Some(&mut self.totals)
     }
 
     fn prune(&mut self) -> Result<()> {
-        self.ranking.prune(&mut self.totals, &T::add_assign, |_, total| Ok(total.score()))
+        self.ranking.prune(&mut self.totals, &T::add, |_, total| Ok(total.score()))
     }
 
     fn warning(&self) -> Option<String> {

@@ -6,6 +6,7 @@ use super::RankedTokens;
 use super::label_score::{InformationOptions, LabelWeights, Scorer};
 use super::ranking::{Pruning, Ranking};
 use crate::analyzers::operand::{numbers, warning};
+use crate::analyzers::restoring;
 use crate::graph::{Accumulator, Analyzer, AnyAccumulator, Merging, Node};
 use crate::ops::lists::{check_aligned, common_dims};
 use crate::ops::lookup::check_tokens;
@@ -181,6 +182,11 @@ impl Accumulator for Cooccurrences {
         let pairs =
             self.sightings.min(self.tokens.live_count().saturating_mul(self.examples.labels()));
         self.tokens.memory() + pairs * size_of::<(i64, f64)>()
+    }
+
+    fn admits(&self, saved: &Self) -> bool {
+        restoring::same((&self.ranking, self.options), (&saved.ranking, saved.options))
+            && restoring::is_count(saved.sightings)
     }
 
     fn parts(&mut self) -> Option<&mut dyn Parts> {

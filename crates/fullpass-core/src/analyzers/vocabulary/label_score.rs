@@ -3,8 +3,9 @@
 //! With `n` the weight of all examples, `x` the token's, `y` a label's and `c` that of both
 //! together, the score is the sum over labels of `c * log2(c * n / (x * y))`.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::analyzers::restoring;
 use crate::{Result, bail};
 
 /// Above this mean, a series gives the expected score to within 1e-8.
@@ -39,11 +40,22 @@ pub enum MinDifference {
 }
 
 /// The weight of some examples, in all and under each label.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize)]
 pub(super) struct LabelWeights {
     pub total: f64,
     /// Sorted by label. Most tokens meet few labels, for which a map would take more room.
     by_label: Vec<(i64, f64)>,
+}
+
+impl<'de> Deserialize<'de> for LabelWeights {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let is_sound = |(total, by_label): &(f64, Vec<(i64, f64)>)| {
+            *total >= 0.0
+                && by_label.is_sorted_by(|a, b| a.0 < b.0)
+                && by_label.iter().all(|(_, weight)| (0.0..=*total).contains(weight))
+        };
+        restoring::sound(deserializer, is_sound).map(|(total, by_label)| Self { total, by_label })
+    }
 }
 
 impl LabelWeights {
