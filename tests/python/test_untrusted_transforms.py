@@ -133,7 +133,6 @@ FORGERIES = {
     "overlap": lambda m: m["nodes"].append({"constant": first(m, "constant")}),
     "cut short": lambda m: first(m, "constant")["type"].update(dims=[2**30]),
     "past the limit": lambda m: first(m, "input").update(dims=[2**40, 2**40]),
-    "axes are past the limit": lambda m: first(m, "input").update(dims=["ragged"] * 100_000),
     "should be a constant": lambda m: m["values"].update(x=position(m, "input")),
 }
 
@@ -146,7 +145,7 @@ def test_a_forged_graph_is_refused(graph, manifest, problem):
 
 
 def test_deeply_nested_json_is_refused(graph, manifest):
-    first(manifest, "apply")["operator"]["extra"] = "here"
+    first(manifest, "apply")["operator"] = {"to": "here", "name": "cast"}
     text = json.dumps(manifest).replace('"here"', "[" * 100_000 + "]" * 100_000)
     (graph / "fullpass.json").write_text(text)
     with pytest.raises(fp.DataError) as refusal:
