@@ -29,7 +29,9 @@ def in_child(work):
 
 
 def script(source):
-    done = subprocess.run([sys.executable, "-c", source], capture_output=True, text=True, timeout=120)
+    done = subprocess.run(
+        [sys.executable, "-c", source], capture_output=True, text=True, timeout=120
+    )
     assert done.returncode == 0, done.stderr
 
 
@@ -103,7 +105,7 @@ def test_a_fork_while_another_thread_waits_for_a_batch_does_not_hang():
     waiting.wait(120)
 
     def go_on():
-        with pytest.raises(ValueError, match=r"before a fork|already executing"):
+        with pytest.raises(fp.UsageError, match="before a fork"):
             next(batches)
 
     in_child(go_on)

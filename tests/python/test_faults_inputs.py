@@ -88,7 +88,9 @@ def test_an_input_that_changes_during_its_only_pass_is_named(data):
         data.rewritten_at_the_same_size()
         return x
 
-    fitted = fp.analyze(lambda i: {"x": fp.apply_python(rewrite, i["x"], dtype="int64")}, [{"x": 1}])
+    fitted = fp.analyze(
+        lambda i: {"x": fp.apply_python(rewrite, i["x"], dtype="int64")}, [{"x": 1}]
+    )
     with refused(data):
         fitted.transform(data.path).write("out")
     assert not Path("out").exists()

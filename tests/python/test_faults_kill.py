@@ -145,6 +145,33 @@ def test_a_killed_job_leaves_nothing_of_what_it_spilled():
     assert os.environ["TMPDIR"] in writes[-1] and not os.listdir("tmp")
 
 
+def test_what_a_killed_driver_and_its_workers_leave_is_cleared():
+    """One worker unpacks its code into TMPDIR, and writes on after the next job has cleared up."""
+    driver = (
+        "import os, fullpass as fp\n"
+        "from fullpass.runners import _launch, _shipping\n"
+        "def schedule(plan, *_):\n"
+        "    _shipping.unpack(open(f'{plan}/code', 'rb').read())\n"
+        "    print(plan, flush=True)\n"
+        "    os.kill(os.getpid(), 9)\n"
+        "_launch.launcher = lambda *_: schedule\n"
+        "fp.run(module_file='calls.py', analyze='old.csv', output='out', runner='spark')\n"
+    )
+    Path("calls.py").write_text(
+        "import fullpass as fp\n"
+        "preprocessing_fn = lambda i: {'x': fp.apply_python(abs, i['x'], dtype='int64')}\n"
+    )
+    for _ in range(2):
+        done = subprocess.run([sys.executable, "-c", driver], capture_output=True, text=True)
+        assert done.returncode == -signal.SIGKILL, done.stderr
+        (code,) = leftovers("tmp")
+        assert code.stat().st_mode & 0o077 == 0 and len(leftovers()) == 3
+    run("old.csv")
+    Path(done.stdout.strip(), "round-000").mkdir(parents=True)
+    run("old.csv", overwrite=True)
+    assert leftovers() == [code]
+
+
 def test_a_job_clears_what_was_left_for_other_outputs_and_nothing_else():
     command(*RUN, prefix=strace(f"--inject={RENAME}:signal=KILL"))
     (abandoned,) = leftovers()

@@ -142,6 +142,13 @@ def test_overwrite_refuses_an_output_that_a_user_has_added_to(added):
     assert contents("out") == before
 
 
+def test_overwrite_refuses_an_output_that_holds_a_link_to_a_folder():
+    run("old.csv")
+    Path("out/raw").symlink_to("..")
+    with pytest.raises(fp.UsageError, match='holds "raw"'):
+        run("out/raw/new.csv", overwrite=True)
+
+
 def test_overwrite_replaces_all_that_fullpass_writes_and_follows_a_link():
     run("old.csv", stats=True, format="tfrecord")
     Path("with_key.csv").write_text("x,id,key\n1,a,k\n2,b,l\n")
@@ -179,7 +186,10 @@ def test_overwrite_refuses_an_output_that_holds_what_the_job_reads(within):
 
     shutil.copy("module.py", "out")
     flags = ["--analyze=new.csv", "--output=out", "--overwrite"]
-    assert f"input {within}/module.py" in command("run", f"--module-file={within}/module.py", *flags).stderr
+    assert (
+        f"input {within}/module.py"
+        in command("run", f"--module-file={within}/module.py", *flags).stderr
+    )
 
 
 def test_an_output_may_be_replaced_by_a_fit_that_keeps_its_ids():

@@ -5,7 +5,7 @@ use fullpass_io::files::EXAMPLES_FOLDER;
 use fullpass_io::storage::{Location, TEMPORARY, UNFINISHED};
 use fullpass_io::{GRAPH_FOLDER, GRAPH_MANIFEST, PASSTHROUGH};
 
-use crate::staging::{FINISHED, SCRATCH};
+use crate::staging::{self, FINISHED, SCRATCH};
 use crate::statistics::{FILE, FOLDERS, REPORT};
 
 /// Whether a path within a folder, given as its parts, is one that fullpass writes there.
@@ -42,8 +42,11 @@ pub fn stranger(folder: &Location, layout: Layout) -> Result<Option<String>> {
         [TEMPORARY, SCRATCH, ".nfs"].iter().any(|start| name.starts_with(start))
             || [".DS_Store", "Thumbs.db"].contains(name)
     };
-    let mut paths = folder.list()?.into_iter().filter_map(|(file, _)| file.relative_to(folder));
-    Ok(paths.find(|path| {
+    let files = folder.list()?.into_iter().filter_map(|(file, _)| file.relative_to(folder));
+    // A list of files leaves out links to folders.
+    let is_link = |name: &String| folder.join(name).as_path().is_some_and(|at| at.is_symlink());
+    let links = staging::entries(folder)?.into_iter().filter(is_link);
+    Ok(files.chain(links).find(|path| {
         let parts: Vec<_> = path.split('/').collect();
         !layout(&parts) && !parts.iter().any(is_litter)
     }))

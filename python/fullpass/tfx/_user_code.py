@@ -15,8 +15,8 @@ from tfx.dsl.io import fileio
 from tfx.utils import json_utils
 
 from fullpass._errors import UsageError
-from fullpass._native import Scratch
 from fullpass._loading import ModuleTracer, tracer_for_module
+from fullpass._native import Scratch
 from fullpass._tracer import has_parameter
 
 _UPDATER = "stats_options_updater_fn"

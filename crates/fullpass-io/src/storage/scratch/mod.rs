@@ -63,11 +63,16 @@ impl Scratch {
         Err(io::Error::other("another program keeps deleting the temporary folders here"))
     }
 
-    /// Makes one in the system's folder for temporary files.
+    /// Makes one in the system's folder for temporary files, for this user's eyes only.
     pub fn temporary() -> Result<Self> {
         let folder = std::env::temp_dir();
+        let failed = |cause| Error::io(&folder, cause);
         // Other machines may share that folder, and their jobs have nothing to do with this one.
-        Self::within(&folder, &name::machine()).map_err(|cause| Error::io(&folder, cause))
+        let scratch = Self::within(&folder, &name::machine()).map_err(failed)?;
+        #[cfg(unix)]
+        fs::set_permissions(&scratch.root, std::os::unix::fs::PermissionsExt::from_mode(0o700))
+            .map_err(failed)?;
+        Ok(scratch)
     }
 
     /// The folder to fill.
