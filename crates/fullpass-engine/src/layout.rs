@@ -40,7 +40,7 @@ pub fn graph(path: &[&str]) -> bool {
 pub fn stranger(folder: &Location, layout: Layout) -> Result<Option<String>> {
     let is_litter = |name: &&str| {
         [TEMPORARY, SCRATCH, ".nfs"].iter().any(|start| name.starts_with(start))
-            || [".DS_Store", "Thumbs.db"].contains(name)
+            || [".DS_Store", "Thumbs.db", "desktop.ini"].contains(name)
     };
     let files = folder.list()?.into_iter().filter_map(|(file, _)| file.relative_to(folder));
     // A list of files leaves out links to folders.

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from fullpass._export._graph import Graph, Node, Type, elements
+from fullpass._trace import call
 
 _NUMBERS = [1, 2, 0, 3, 7, 12, 100, -1, -5, 1234, 0.5, 0.25, 2.5, -0.75, 19.99]
 _TEXTS = ["1", "a", "12", "-3.5", "", "unseen", "The cat, the hat", " a  b ", "Ünï 東京", "YQ"]
@@ -45,7 +46,8 @@ def _constants_of(node: Node, random: Random) -> list[Any]:
             found += items[:1] + random.sample(items, min(len(items), _SAMPLED)) + items[-1:]
     if node.name == "parse_datetime":
         spelling = node.params["options"]["format"] or "%Y-%m-%dT%H:%M:%S"
-        found += [time.strftime(spelling) for time in _TIMES]
+        # The system's own strftime knows fewer directives, and on Windows refuses the rest.
+        found += [call("format_datetime", t.isoformat(), spelling, None).value for t in _TIMES]
     return found
 
 

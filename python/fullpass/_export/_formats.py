@@ -47,4 +47,12 @@ class Exporter:
 
     def write(self, fitted: _native.Fitted, folder: os.PathLike[str]) -> None:
         """Adds the format's files to a saved transform's folder."""
-        importlib.import_module(self._package).write(FittedTransform(fitted), Path(folder))
+        importlib.import_module(self._package).write(FittedTransform(fitted), _plain(folder))
+
+
+def _plain(folder: os.PathLike[str]) -> Path:
+    """Windows resolves a path to a verbatim one, to which TensorFlow could not join with `/`."""
+    text = os.fspath(folder)
+    if os.name == "nt":
+        text = text.replace("\\\\?\\UNC\\", "\\\\").removeprefix("\\\\?\\")
+    return Path(text)

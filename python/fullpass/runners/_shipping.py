@@ -11,7 +11,7 @@ import pickle
 import re
 import sys
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 from types import ModuleType
 from typing import NamedTuple
 
@@ -30,12 +30,15 @@ _LARGEST_FILE = 32 << 20
 
 
 class _ModuleFiles(NamedTuple):
-    """A module file and what it needs, by their paths on the driver."""
+    """A module file and what it needs, by their paths on the driver.
 
-    path: Path
-    contents: dict[Path, bytes]
+    The paths are pure, since a `WindowsPath` cannot be unpickled on another system.
+    """
+
+    path: PurePath
+    contents: dict[PurePath, bytes]
     #: The folders on `sys.path` that some of them were imported from.
-    homes: list[Path]
+    homes: list[PurePath]
     custom_config: object
     entry_point: str
 
@@ -69,7 +72,7 @@ def unpack(code: bytes) -> Tracer:
     scratch = _native.Scratch()
     atexit.register(scratch.close)
 
-    def copy_of(path: Path) -> Path:
+    def copy_of(path: PurePath) -> Path:
         return Path(scratch.path, *path.parts[1:])
 
     for path, content in packed.contents.items():
@@ -115,10 +118,14 @@ def _files_of(tracer: ModuleTracer) -> _ModuleFiles:
         contents[path] = path.read_bytes()
         if path.suffix == ".py":
             wanted |= set(_mentioned(path.parent, contents[path])) - contents.keys()
-    homes = [Path(os.path.abspath(folder)) for folder in sys.path]
+    homes = [PurePath(os.path.abspath(folder)) for folder in sys.path]
     homes = [home for home in homes if any(path.is_relative_to(home) for path in loaded)]
     return _ModuleFiles(
-        Path(tracer.path), contents, homes, tracer._custom_config, tracer.entry_point
+        PurePath(tracer.path),
+        {PurePath(path): content for path, content in contents.items()},
+        homes,
+        tracer._custom_config,
+        tracer.entry_point,
     )
 
 

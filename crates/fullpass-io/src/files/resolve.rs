@@ -102,7 +102,8 @@ fn is_hidden(name: &OsStr) -> bool {
 }
 
 fn is_companion(path: &Path) -> bool {
-    path.ends_with("schema.pbtxt")
+    // Windows hides its own two by an attribute, which a copy or an upload loses.
+    ["schema.pbtxt", "desktop.ini", "Thumbs.db"].iter().any(|name| path.ends_with(name))
         || path.extension().is_some_and(|ending| ending == "crc" || ending == CACHE_EXTENSION)
 }
 
@@ -144,8 +145,16 @@ mod tests {
     fn tree() -> TempDir {
         let root = TempDir::new().unwrap();
         let data = ["d/b.csv", "d/a.csv", "d/day=1/c.csv", "x[1].csv", "x1.csv"];
-        let others =
-            ["d/_SUCCESS", "d/a.crc", "d/.h.csv", "d/schema.pbtxt", "d/_tmp/e.csv", "e/.f"];
+        let others = [
+            "d/_SUCCESS",
+            "d/a.crc",
+            "d/.h.csv",
+            "d/schema.pbtxt",
+            "d/_tmp/e.csv",
+            "e/.f",
+            "d/desktop.ini",
+            "d/Thumbs.db",
+        ];
         for name in data.iter().chain(&others) {
             let path = root.path().join(name);
             std::fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -13,6 +13,7 @@ mod transformed;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use encoding_rs::{Encoding, UTF_8};
 use fullpass_core::{Field, Result, Type};
 use serde::{Deserialize, Serialize};
 
@@ -59,7 +60,14 @@ impl Schema {
     pub fn read(location: impl Into<Location>) -> Result<Self> {
         let location = location.into();
         let text = location.read()?;
-        text_format::parse(&text).and_then(Self::new).map_err(|e| e.in_file(location))
+        // In Windows PowerShell, `fullpass schema > schema.pbtxt` writes UTF-16.
+        let parsed = match Encoding::for_bom(&text) {
+            Some((encoding, _)) if encoding != UTF_8 => {
+                text_format::parse(encoding.decode(&text).0.as_bytes())
+            }
+            _ => text_format::parse(&text),
+        };
+        parsed.and_then(Self::new).map_err(|e| e.in_file(location))
     }
 
     /// Reads a schema in protobuf's text format.
@@ -114,6 +122,14 @@ mod tests {
                     drift_comparator {\n    x: 1e-2\n  }\n}\n\
                     default_environment: \"SERVING\"\n";
         assert_eq!(Schema::parse(text).unwrap().to_text(), text);
+    }
+
+    #[test]
+    fn reads_the_utf_16_that_powershell_writes() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let units = "\u{feff}feature { name: 'é' type: INT }\r\n".encode_utf16();
+        std::fs::write(&file, Vec::from_iter(units.flat_map(u16::to_le_bytes))).unwrap();
+        assert_eq!(Schema::read(file.path()).unwrap().fields()[0].name, "é");
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 use super::{Metadata, TEMPORARY};
 
@@ -15,6 +15,14 @@ pub fn present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
             Ok(None)
         }
         other => other.map(Some),
+    }
+}
+
+/// The path in what follows `file://`. On Windows, the slash before a drive is no part of it.
+pub fn path_in_url(rest: &str) -> &str {
+    match rest.as_bytes() {
+        [b'/', drive, b':', ..] if cfg!(windows) && drive.is_ascii_alphabetic() => &rest[1..],
+        _ => rest,
     }
 }
 
@@ -44,6 +52,11 @@ pub fn create_beside(path: &Path) -> io::Result<NamedTempFile> {
     fs::create_dir_all(folder)?;
     // The library's own way of making it would let only its owner read it.
     tempfile::Builder::new().prefix(TEMPORARY).make_in(folder, |path| File::create_new(path))
+}
+
+/// On Windows, the library's own `persist` fails for a long path, or if a reader has `path` open.
+pub fn put_in_place(mut hidden: TempPath, path: &Path) -> io::Result<()> {
+    fs::rename(&hidden, path).map(|()| hidden.disable_cleanup(true))
 }
 
 pub fn claim(path: &Path) -> io::Result<bool> {

@@ -31,7 +31,7 @@ impl<P: AsRef<Path>> From<P> for Location {
     fn from(path: P) -> Self {
         let (path, text) = (path.as_ref(), path.as_ref().to_str().unwrap_or_default());
         match (text.strip_prefix("file://"), Url::parse(text)) {
-            (Some(path), _) => Self(Place::Local(path.into())),
+            (Some(path), _) => Self(Place::Local(local::path_in_url(path).into())),
             (None, Some(url)) => Self::remote(url),
             (None, None) => Self(Place::Local(path.to_owned())),
         }
@@ -273,6 +273,8 @@ mod tests {
             assert_eq!(file.relative_to(&root.join("day")), None);
         }
         assert_eq!(Location::from("file:///data"), Location::from("/data"));
+        let on_a_drive = if cfg!(windows) { "C:/data" } else { "/C:/data" };
+        assert_eq!(Location::from("file:///C:/data"), Location::from(on_a_drive));
     }
 
     #[test]

@@ -55,7 +55,7 @@ impl Writer {
                 let file = self.location.naming(file.into_inner().map_err(io::Error::from))?;
                 self.location.naming(local::check_written(&file))?;
                 drop(file);
-                self.location.naming(hidden.persist(path).map_err(io::Error::from))
+                self.location.naming(local::put_in_place(hidden, &path))
             }
             Target::Remote(upload) => upload.finish(),
         }

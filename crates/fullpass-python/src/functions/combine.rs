@@ -193,7 +193,7 @@ fn elements<'py>(py: Python<'py>, node: &Node, tensor: &Tensor) -> PyResult<Boun
         Values::Int(values) => values.iter().flat_map(|value| value.to_ne_bytes()).collect(),
         Values::F32(values) => values.iter().flat_map(|value| value.to_ne_bytes()).collect(),
         Values::F64(values) => values.iter().flat_map(|value| value.to_ne_bytes()).collect(),
-        _ => tensor.slice::<bool>().iter().map(|&flag| flag.into()).collect(),
+        _ => tensor.slice::<bool>().iter().map(|&flag| u8::from(flag)).collect(),
     };
     Ok(PyByteArray::new(py, &bytes).into_any())
 }

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import glob
 import os
+import re
 from typing import IO, Any
 
 from fullpass._errors import TraceError
 from fullpass.compat._registry import export
 
 _Path = str | bytes | os.PathLike[str]
+
+#: On Windows, the slash before a drive is no part of the path.
+_FILE_URL = re.compile("^file://(/(?=[A-Za-z]:))?" if os.name == "nt" else "^file://")
 
 export("tf.errors.NotFoundError")(FileNotFoundError)
 export("tf.compat.bytes_or_text_types")((bytes, str))
@@ -37,7 +41,7 @@ def as_str_any(value: object, encoding: str = "utf-8") -> str:
 
 def local_path(path: _Path) -> str:
     """The path of a file on this machine. A URL is refused."""
-    text = os.fsdecode(path).removeprefix("file://")
+    text = _FILE_URL.sub("", os.fsdecode(path))
     if "://" in text:
         raise TraceError(f"{text} is not a local file; copy it to this machine")
     return text
