@@ -6,9 +6,14 @@ REFERENCE := .venvs/reference
 RUNNERS := .venvs/runners
 PEERS := .venvs/peers
 RELEASE := .venvs/release
+INSTALL := .venvs/install
 PYTORCH ?= .venvs/pytorch
 TFX ?= .venvs/tfx
 MINIO ?= build/minio/bin/minio
+ACTIONLINT ?= build/actionlint/bin/actionlint
+OLDEST_PYTHON ?= build/python-3.10/bin/python
+NEWEST_PYTHON ?= build/python-3.15/bin/python
+PROFILE := release
 BENCH_DATA ?= build/bench
 BENCH_ARGS ?=
 CHECKS ?= memory vocabulary groups cache rows threads
@@ -21,16 +26,16 @@ export PYTHONPYCACHEPREFIX := $(abspath build/pycache)
 export NO_GCE_CHECK := true
 export CUDA_VISIBLE_DEVICES := -1
 
-.PHONY: test quick lint format develop test-rust test-python test-pytorch test-reference test-runners test-tfx release demo bench bench-limits
+.PHONY: test quick lint format develop test-rust test-python test-pytorch test-reference test-runners test-tfx test-install release demo bench bench-limits
 
-## Everything but `test-tfx`: lints, both languages' tests, and the comparison with the real tf.Transform.
+## Everything but `test-tfx` and `test-install`: lints, both languages' tests, and the comparison with the real tf.Transform.
 test: lint test-rust test-python test-pytorch test-reference test-runners
 
 ## The tests worth running on every change.
 quick: test-rust develop
 	$(DEV)/bin/pytest -q -n auto -m "not slow" tests/python
 
-lint: $(DEV)/installed
+lint: $(DEV)/installed $(ACTIONLINT)
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	cargo clippy --package fullpass --no-default-features --locked -- -D warnings
@@ -39,6 +44,7 @@ lint: $(DEV)/installed
 	$(DEV)/bin/ruff format --check .
 	$(DEV)/bin/ruff check .
 	$(DEV)/bin/mypy
+	PATH="$(abspath $(dir $(ACTIONLINT))):$$PATH" $(ACTIONLINT) .github/workflows/*.yml
 
 format: $(DEV)/installed
 	cargo fmt --all
@@ -68,6 +74,12 @@ test-runners: develop $(RUNNERS)/installed $(MINIO)
 ## Real TFX pipelines, with the stock Transform beside this one.
 test-tfx: develop $(TFX)/installed
 	PYTHONPATH=$(abspath python) $(TFX)/bin/pytest -q tests/tfx
+
+## Each way of installing, in new environments. WHEEL, SDIST and BINARY name files that are built already.
+test-install: $(INSTALL)/installed $(OLDEST_PYTHON) $(NEWEST_PYTHON)
+	$(INSTALL)/bin/pytest -v tests/install --profile=$(PROFILE) \
+	    --oldest-python=$(OLDEST_PYTHON) --newest-python=$(NEWEST_PYTHON) \
+	    $(WHEEL:%=--wheel=%) $(SDIST:%=--sdist=%) $(BINARY:%=--binary=%) $(INSTALL_ARGS)
 
 ## An optimised wheel, installed in an environment of its own.
 release: $(RELEASE)/installed
@@ -100,6 +112,15 @@ $(BENCH_DATA)/rows.json $(BENCH_DATA)/tenfold/rows.json: | $(REFERENCE)/installe
 build/minio/bin/minio:
 	micromamba create --yes --quiet --prefix $(abspath build/minio) --channel conda-forge \
 	    minio-server=2025.01.20.14.49.07
+
+## It checks the workflow's scripts with the shellcheck beside it.
+build/actionlint/bin/actionlint:
+	micromamba create --yes --quiet --prefix $(abspath build/actionlint) --channel conda-forge \
+	    actionlint=1.7.12 shellcheck=0.11.0
+
+build/python-%/bin/python:
+	micromamba create --yes --quiet --prefix $(abspath build/python-$*) --channel conda-forge \
+	    python=$* 'python_abi=*=*_cp$(subst .,,$*)'
 
 ## PyPI's PyTorch needs gigabytes of CUDA libraries, and conda-forge has one that does not.
 .venvs/pytorch/bin/pytest:

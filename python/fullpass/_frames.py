@@ -6,12 +6,12 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from fullpass import _native, _pyarrow
-from fullpass._errors import DataError, SchemaError
+from fullpass._errors import DataError, SchemaError, UsageError
 
 
 def from_pandas(frame: Any, needed: Collection[str]) -> Any:
     """The needed columns of a DataFrame, or else all of them, as a pyarrow table."""
-    import pyarrow
+    pyarrow = _import_pyarrow()
 
     names = [str(name) for name in frame.columns]
     wanted = choose(names, needed)
@@ -57,8 +57,8 @@ def from_polars(frame: Any, needed: Collection[str]) -> Any:
 def to_pandas(table: Any, index: Sequence[Any] | None = None) -> Any:
     """An Arrow table as a DataFrame. Integers with nulls stay integers, as floats would round."""
     import pandas
-    import pyarrow
 
+    pyarrow = _import_pyarrow()
     table = _pyarrow.table(table)
     frame = table.to_pandas()
     for name, values in zip(table.column_names, table.columns, strict=True):
@@ -75,6 +75,14 @@ def to_pandas(table: Any, index: Sequence[Any] | None = None) -> Any:
         else:
             frame[name] = pandas.Series(values.to_pylist(), dtype=object)
     return frame if index is None else frame.set_axis(index)
+
+
+def _import_pyarrow() -> Any:
+    try:
+        import pyarrow
+    except ModuleNotFoundError:
+        raise UsageError("a pandas frame needs pyarrow; pip install 'fullpass[pandas]'") from None
+    return pyarrow
 
 
 def choose(names: list[str], needed: Collection[str]) -> list[int]:

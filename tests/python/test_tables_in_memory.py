@@ -1,6 +1,7 @@
 """Each kind of table goes in and comes back as the same kind."""
 
 import datetime
+import sys
 from decimal import Decimal
 
 import pandas as pd
@@ -52,6 +53,13 @@ def test_every_kind_gives_the_same_values_as_its_own_kind(kind):
     result = same(make())
     assert type(result) is type(make())
     assert to_rows(result) == [ROW, dict.fromkeys(ROW)]
+
+
+def test_pandas_without_pyarrow_names_the_extra(monkeypatch):
+    frame = pd.DataFrame({"x": [1.0]})
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    with pytest.raises(fp.UsageError, match=r"needs pyarrow.*fullpass\[pandas\]"):
+        fp.analyze(lambda inputs: {"x": inputs["x"]}, frame)
 
 
 def test_pandas_keeps_its_index():
