@@ -45,6 +45,6 @@ pub use process_local::ProcessLocal;
 pub use program::{Program, Workspace};
 pub use saved_format::{check_format_version, read_all_of};
 pub use spelling::{means_missing, nearest_name, no_such};
-pub use tensor::{Axis, Batch, Element, Mask, Shape, Strings, Tensor, Values};
-pub use types::{DType, Dim, Field, MAX_VALUES_PER_ROW, Storage, Type};
+pub use tensor::{Axis, Batch, Element, Mask, Room, Shape, Strings, Tensor, Values};
+pub use types::{DType, Dim, Field, Storage, Type};
 pub use value::{Value, quoted};

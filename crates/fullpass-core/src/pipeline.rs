@@ -1,5 +1,6 @@
 //! What a preprocessing function asked for: its outputs, and the values and vocabularies to keep.
 
+mod file_name;
 mod packed;
 
 use std::collections::BTreeMap;
@@ -8,7 +9,7 @@ use crate::dataset::Groups;
 use crate::graph::{Grain, input_fields, substitute};
 use crate::numbering::Numbering;
 use crate::ops::math::per_row;
-use crate::{DType, Expr, Field, Layout, Node, Output, Result, VocabularyFormat, bail};
+use crate::{DType, Expr, Field, Layout, Node, Output, Result, VocabularyFormat, bail, quoted};
 
 /// A traced preprocessing function, not yet fitted.
 #[derive(Clone, Debug, Default)]
@@ -216,9 +217,10 @@ impl VocabularyFile {
     }
 
     pub(crate) fn check(&self, name: &str) -> Result<()> {
-        let is_unsafe = |c: char| c.is_control() || "/\\:".contains(c);
-        if name.trim_matches('.').is_empty() || name.contains(is_unsafe) {
-            bail!(Graph, "{name:?} cannot name a vocabulary, since it is not a plain file name");
+        let faults =
+            [name, &self.file_name(name)].map(|name| file_name::fault(name, cfg!(windows)));
+        if let Some(fault) = faults.into_iter().flatten().next() {
+            bail!(Graph, "{} cannot name a vocabulary, since {fault}", quoted(name.as_bytes()));
         }
         if self.tokens.needs_dataset() || self.scores.as_ref().is_some_and(Node::needs_dataset) {
             bail!(Graph, "vocabulary '{name}' is never saved, so it cannot be kept under a name");

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use crate::graph::{Kernel, Node, NodeId, NodeKind, input_fields, inputs_first};
-use crate::{Error, Field, Result, Storage, Tensor, bail};
+use crate::{Error, Field, Result, Room, Storage, Tensor, bail};
 
 /// The steps that compute some nodes from raw columns. It runs a batch or one row alike.
 pub struct Program {
@@ -23,9 +23,20 @@ pub struct Workspace {
     buffers: Vec<Tensor>,
     /// Always empty: it keeps the room for one step's operands.
     operands: Vec<&'static Tensor>,
+    room: Room,
 }
 
 impl Workspace {
+    /// One in which a run fails rather than hold more than `bytes` of lists and text at once.
+    pub fn within(bytes: usize) -> Self {
+        Self { room: Room::new(bytes), ..Self::default() }
+    }
+
+    /// What a run in it may hold.
+    pub fn room(&self) -> Room {
+        self.room
+    }
+
     /// The bytes that the buffers occupy.
     pub fn memory(&self) -> usize {
         self.buffers.iter().map(Tensor::memory).sum()
@@ -38,6 +49,38 @@ struct Step {
     operands: Vec<Slot>,
     buffer: usize,
     inherits_absence: bool,
+    /// Only for lists and text. A number in each row is too small to be worth counting.
+    growth: Option<Growth>,
+}
+
+#[derive(Clone, Copy)]
+struct Growth {
+    least_row_bytes: usize,
+    /// Whether its buffer holds the output of an earlier step.
+    replaces: bool,
+}
+
+impl Step {
+    #[inline]
+    fn run(
+        &self,
+        operands: &[&Tensor],
+        rows: usize,
+        room: &mut Room,
+        out: &mut Tensor,
+    ) -> Result<()> {
+        let Some(Growth { least_row_bytes, replaces }) = self.growth else {
+            out.reset(self.node.ty(), rows);
+            out.room = Room::new(usize::MAX);
+            return (self.kernel)(operands, out);
+        };
+        if replaces {
+            room.release(out);
+        }
+        room.check(rows.saturating_mul(least_row_bytes))?;
+        out.reset(self.node.ty(), rows);
+        out.fill_within(room, |out| (self.kernel)(operands, out))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -75,15 +118,19 @@ impl Program {
                 }
                 NodeKind::Apply(operator) => {
                     let kernel = kernel.expect("every operator has a kernel");
+                    let (ty, in_use) = (node.ty(), buffers.count);
                     let buffer = buffers.claim(node);
+                    let growth =
+                        Growth { least_row_bytes: ty.least_row_bytes(), replaces: buffer < in_use };
                     steps.push(Step {
                         node: node.clone(),
                         kernel: kernel.map_err(|error| error.traced_at(node.origin()))?,
                         operands: node.inputs().iter().map(|input| slots[&input.id()]).collect(),
                         buffer,
-                        inherits_absence: node.ty().nullable
-                            && node.ty().is_ragged()
+                        inherits_absence: ty.nullable
+                            && ty.is_ragged()
                             && !operator.marks_absent_rows(),
+                        growth: (ty.rank() > 0 || ty.dtype.is_text()).then_some(growth),
                     });
                     Slot::Buffer(buffer)
                 }
@@ -129,20 +176,20 @@ impl Program {
         rows: usize,
         input: impl Fn(usize) -> &'a Tensor + 'a,
     ) -> Result<impl ExactSizeIterator<Item = &'a Tensor> + 'a> {
-        let Workspace { buffers, operands: room } = workspace;
+        let mut room = workspace.room;
+        let Workspace { buffers, operands: spare, .. } = workspace;
         buffers.resize_with(self.buffer_count, Tensor::default);
         for step in &self.steps {
             let (before, rest) = buffers.split_at_mut(step.buffer);
             let (out, after) = rest.split_first_mut().expect("a step's buffer exists");
-            let mut operands: Vec<&Tensor> = std::mem::take(room);
+            let mut operands: Vec<&Tensor> = std::mem::take(spare);
             operands.extend(step.operands.iter().map(|slot| match *slot {
                 Slot::Input(index) => input(index),
                 Slot::Constant(index) => &self.constants[index],
                 Slot::Buffer(index) if index < step.buffer => &before[index],
                 Slot::Buffer(index) => &after[index - step.buffer - 1],
             }));
-            out.reset(step.node.ty(), rows);
-            (step.kernel)(&operands, out).map_err(|error| blame(error, &step.node))?;
+            step.run(&operands, rows, &mut room, out).map_err(|error| blame(error, &step.node))?;
             debug_assert_eq!(
                 out.values.len(),
                 out.shape.count(out.shape.rank()),
@@ -152,7 +199,7 @@ impl Program {
             if step.inherits_absence {
                 inherit_absence(step.node.inputs(), &operands, out);
             }
-            *room = emptied(operands);
+            *spare = emptied(operands);
         }
         let workspace = &*workspace;
         Ok((0..self.outputs.len()).map(move |at| self.output(at, workspace, &input)))

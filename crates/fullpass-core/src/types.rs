@@ -8,8 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, bail};
 
-/// The most values that the fixed dimensions of one row, or of one constant, may hold.
-pub const MAX_VALUES_PER_ROW: usize = 1 << 31;
+/// The most values that the fixed dimensions of one row may hold.
+const MAX_VALUES_PER_ROW: usize = 1 << 26;
+/// The same for a constant, such as a vocabulary.
+const MAX_VALUES_PER_CONSTANT: usize = 1 << 31;
+/// Kernels and encoders recurse once for each axis.
+const MAX_RANK: usize = 64;
 
 /// The type of a single element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -287,14 +291,24 @@ impl Type {
         Ok(axis.rem_euclid(rank) as usize)
     }
 
-    /// Refuses a shape past [`MAX_VALUES_PER_ROW`], before anything is allocated for it.
+    /// Refuses a shape that is too large for a constant, before anything is allocated for it.
     #[doc(hidden)]
     pub fn check_size(&self) -> Result<()> {
+        self.check_within(MAX_VALUES_PER_CONSTANT, "a constant")
+    }
+
+    /// The same for a row, of which a batch holds many.
+    pub(crate) fn check_row_size(&self) -> Result<()> {
+        self.check_within(MAX_VALUES_PER_ROW, "a row")
+    }
+
+    fn check_within(&self, limit: usize, whole: &str) -> Result<()> {
+        if self.rank() > MAX_RANK {
+            bail!(Graph, "{} axes are past the limit of {MAX_RANK}", self.rank());
+        }
         let sizes = self.dims.iter().filter_map(|dim| dim.size());
-        if sizes.fold(1, |product: usize, size| product.saturating_mul(size.max(1)))
-            > MAX_VALUES_PER_ROW
-        {
-            bail!(Graph, "{self} is past the limit of {MAX_VALUES_PER_ROW} values in a row");
+        if sizes.fold(1, |product: usize, size| product.saturating_mul(size.max(1))) > limit {
+            bail!(Graph, "{self} is past the limit of {limit} values in {whole}");
         }
         Ok(())
     }

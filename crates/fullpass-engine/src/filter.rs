@@ -3,8 +3,9 @@
 use std::slice;
 use std::sync::Arc;
 
-use fullpass_core::{Batch, Error, Field, Node, Program, Result, Workspace};
+use fullpass_core::{Batch, Error, Field, Node, Program, Result};
 
+use crate::MemoryLimit;
 use crate::reading::Rows;
 
 /// The conditions in front of a program.
@@ -62,7 +63,8 @@ impl Filter {
 
 /// The positions of the `rows` in which `condition` is true, and not null.
 fn meeting(condition: &Program, rows: &Rows) -> Result<Vec<usize>> {
-    let (mut workspace, input) = (Workspace::default(), |at: usize| &condition.inputs()[at].name);
+    let mut workspace = MemoryLimit::of_machine().workspace();
+    let input = |at: usize| &condition.inputs()[at].name;
     let flags = condition.run(&mut workspace, rows.count(), |at| rows.column(input(at)))?.next();
     let flags = flags.expect("a condition has one output");
     let is_met = |&row: &usize| flags.slice::<bool>()[row] && !flags.nulls.get(row);

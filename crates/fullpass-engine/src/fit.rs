@@ -73,7 +73,8 @@ impl Engine {
                 _ if pass.analyzers.is_empty() => Ok(Vec::new()),
                 Some(cached) => cached.run_pass(&stage, &pass, reading, files.clone(), afterwards),
                 None => {
-                    let runner = Runner::filtered(&pass.program, &pass.filters)?;
+                    let runner =
+                        Runner::filtered(&pass.program, &pass.filters)?.within(self.memory_limit);
                     let source = Source::Raw(reading, files.clone());
                     self.run_pass(&stage, &pass.analyzers, runner, &source, afterwards)
                 }

@@ -9,6 +9,9 @@ use crate::reading::{Afterwards, Reading};
 use crate::staging::Staging;
 use crate::{Dataset, Destination, Dialect, Engine, Preprocessing, Report};
 
+/// With `Split-` before it, this is the longest name that a folder can have.
+const MAX_NAME_BYTES: usize = 249;
+
 /// A named part of the data, such as `train`.
 #[derive(Clone)]
 pub struct Split {
@@ -21,6 +24,8 @@ impl Split {
     pub fn new(name: &str, data: Dataset) -> Result<Self> {
         if !Self::is_name(name) {
             bail!(Usage, "{name:?} cannot name a split; use only letters, digits, '_' and '-'");
+        } else if name.len() > MAX_NAME_BYTES {
+            bail!(Usage, "the name of a split is past the limit of {MAX_NAME_BYTES} bytes");
         }
         Ok(Self { name: name.to_owned(), data })
     }

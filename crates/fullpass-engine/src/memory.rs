@@ -2,8 +2,9 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
-use fullpass_core::{Error, Result, bail, error};
+use fullpass_core::{Error, Result, Workspace, bail, error};
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 const MEBIBYTE: usize = 1 << 20;
@@ -53,6 +54,18 @@ impl MemoryLimit {
         (self.0 / PER_THREAD).max(4)
     }
 
+    /// Buffers in which to transform one piece. A small excess is left for [`check`](Self::check)
+    /// to report, which can say how much is needed.
+    pub(crate) fn workspace(self) -> Workspace {
+        Workspace::within(self.0.max(PER_THREAD))
+    }
+
+    /// The default, found once, for work that is done without an engine.
+    pub(crate) fn of_machine() -> Self {
+        static LIMIT: LazyLock<MemoryLimit> = LazyLock::new(MemoryLimit::default);
+        *LIMIT
+    }
+
     /// Fails if `what` takes more than the whole limit.
     pub(crate) fn check(self, what: &str, bytes: usize) -> Result<()> {
         if bytes > self.0 {
@@ -74,9 +87,17 @@ impl Default for MemoryLimit {
         let system = System::new_with_specifics(ram);
         let total =
             system.cgroup_limits().map_or(system.total_memory(), |cgroup| cgroup.total_memory);
+        // Reserved addresses run well ahead of the memory in use.
+        let total = address_space().map_or(total, |bytes| total.min(bytes / 2));
         // A system that does not say gets no limit.
         Self(usize::try_from(total / 2).ok().filter(|&bytes| bytes > 0).unwrap_or(usize::MAX))
     }
+}
+
+/// What `ulimit -v` allows the process, if anything bounds it.
+fn address_space() -> Option<u64> {
+    let limits = cfg!(target_os = "linux").then(|| std::fs::read_to_string("/proc/self/limits"));
+    limits?.ok()?.split_once("Max address space")?.1.split_whitespace().next()?.parse().ok()
 }
 
 impl FromStr for MemoryLimit {

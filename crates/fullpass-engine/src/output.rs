@@ -32,9 +32,10 @@ impl<'a> Output<'a> {
         others: &'a [Split],
         destination: &'a Destination,
     ) -> Result<Self> {
+        // On macOS and Windows, names that differ only in case would be one folder.
         let (output, mut names) = (Self::unchecked(analyze, others, destination), BTreeSet::new());
         if let Some(Split { name, .. }) =
-            output.splits.iter().find(|split| !names.insert(&split.name))
+            output.splits.iter().find(|split| !names.insert(split.name.to_lowercase()))
         {
             bail!(Usage, "two splits are named '{name}'; give each its own name, as in eval=FILES");
         }

@@ -91,6 +91,6 @@ impl Engine {
     ) -> Result<T> {
         let (query, source) = self.resolve(stage, query.clone(), source.clone())?;
         let program = self.pool.install(|| Program::compile(&query.columns))?;
-        scan(&Runner::filtered(&program, &query.filters)?, &source)
+        scan(&Runner::filtered(&program, &query.filters)?.within(self.memory_limit), &source)
     }
 }

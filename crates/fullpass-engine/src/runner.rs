@@ -4,6 +4,7 @@ use std::sync::Mutex;
 
 use fullpass_core::{Field, FittedTransform, Node, Program, Result, Tensor, Workspace, lock};
 
+use crate::MemoryLimit;
 use crate::filter::{Filter, Kept};
 use crate::reading::Rows;
 use crate::scan::Processed;
@@ -20,6 +21,7 @@ pub struct Runner<'a> {
     program: &'a Program,
     filter: Filter,
     makes_lists: bool,
+    limit: Option<MemoryLimit>,
     /// Fresh memory has to be zeroed by the system, which costs more than most kernels do.
     idle: Mutex<Vec<Buffers>>,
 }
@@ -36,7 +38,7 @@ struct Buffers {
 impl<'a> Runner<'a> {
     pub fn new(program: &'a Program) -> Self {
         let (filter, makes_lists) = (Filter::none(program), program.makes_lists());
-        Self { program, filter, makes_lists, idle: Mutex::default() }
+        Self { program, filter, makes_lists, limit: None, idle: Mutex::default() }
     }
 
     /// Runs `program` only on the rows that meet all of `conditions`.
@@ -47,6 +49,11 @@ impl<'a> Runner<'a> {
     /// Runs a `transform` that [needs no more](crate::Engine::on_dataset) of its dataset.
     pub fn of(transform: &'a FittedTransform) -> Result<Self> {
         Self::filtered(transform.program(), transform.filters())
+    }
+
+    /// Keeps to `limit`, rather than to the machine's.
+    pub fn within(self, limit: MemoryLimit) -> Self {
+        Self { limit: Some(limit), ..self }
     }
 
     /// The columns that it reads, in order of name.
@@ -87,7 +94,11 @@ impl<'a> Runner<'a> {
         rows: &Rows,
         take: impl FnOnce(&[&Tensor]) -> Result<T>,
     ) -> Result<Processed<T>> {
-        let mut buffers = lock(&self.idle).pop().unwrap_or_default();
+        let idle = lock(&self.idle).pop();
+        let mut buffers = idle.unwrap_or_else(|| {
+            let workspace = self.limit.unwrap_or_else(MemoryLimit::of_machine).workspace();
+            Buffers { workspace, ..Buffers::default() }
+        });
         let columns: Vec<_> = self.program.inputs().iter().map(|f| rows.column(&f.name)).collect();
         let largest = columns.iter().map(|column| column.memory()).max().unwrap_or(0);
         let slices = (largest / SLICE_BYTES).min(rows.count() / MIN_SLICE_ROWS);
@@ -113,7 +124,7 @@ impl Buffers {
     ) -> Result<&[Tensor]> {
         let Self { workspace, inputs, outputs } = self;
         inputs.resize_with(columns.len(), Tensor::default);
-        let step = rows.div_ceil(slices);
+        let (step, room) = (rows.div_ceil(slices), workspace.room());
         for start in (0..rows).step_by(step) {
             let range = start..rows.min(start + step);
             for (slice, column) in inputs.iter_mut().zip(columns) {
@@ -133,6 +144,7 @@ impl Buffers {
                     output.extend_rows(slice, 0..slice.rows());
                 }
             }
+            room.check(outputs.iter().map(Tensor::size).sum())?;
         }
         Ok(outputs)
     }

@@ -6,21 +6,20 @@ use std::sync::{Arc, Mutex, Weak};
 
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
-use fullpass_core::{
-    Error, FittedTransform, ProcessLocal, Result, Workspace, catch_panic, error, lock,
-};
+use fullpass_core::{Error, FittedTransform, ProcessLocal, Result, catch_panic, error, lock};
 use fullpass_io::{Pieces, arrow_schema, decode_batch, to_record_batch};
 
 use crate::reading::{Afterwards, Reading, Rows};
 use crate::runner::Runner;
 use crate::scan::{CHECK_INTERVAL, Processed, Scan};
 use crate::source::Source;
-use crate::{Dataset, Engine, Monitor};
+use crate::{Dataset, Engine, MemoryLimit, Monitor};
 
 /// Transforms one batch on the calling thread, which suits a request of a few rows. Each row is
 /// served as if alone, so a filter drops none.
 pub fn transform_batch(transform: &FittedTransform, batch: &RecordBatch) -> Result<RecordBatch> {
-    let (inputs, mut workspace) = (decode_batch(batch, transform.inputs())?, Workspace::default());
+    let inputs = decode_batch(batch, transform.inputs())?;
+    let mut workspace = MemoryLimit::of_machine().workspace();
     let columns = transform.program().run(&mut workspace, inputs.rows, |at| &inputs.columns[at])?;
     to_record_batch(&arrow_schema(transform.outputs()), inputs.rows, &columns.collect::<Vec<_>>())
 }
@@ -77,7 +76,10 @@ impl Engine {
         let reading = Reading::once(&data.inputs);
         let all = Source::Raw(&reading, 0..data.inputs.len());
         let (transform, source) = self.on_dataset("reading", transform, all)?;
-        let (runner, schema) = (&Runner::of(&transform)?, &arrow_schema(transform.outputs()));
+        let (runner, schema) = (
+            &Runner::of(&transform)?.within(self.memory_limit),
+            &arrow_schema(transform.outputs()),
+        );
         // One file at a time, since the reader takes them in order.
         source.inputs().iter().map(slice::from_ref).try_for_each(|file| {
             let scan = StreamScan { runner, reading: Reading::once(file), schema, sender };

@@ -77,7 +77,7 @@ impl Engine {
         let inputs = shards.source.inputs();
         let sizes: Vec<_> = inputs.iter().map(|input| input.size()).collect();
         let runs = sharding::plan(&sizes, shards.size);
-        let runner = Runner::of(shards.transform)?;
+        let runner = Runner::of(shards.transform)?.within(self.memory_limit);
         let observer = shards.stats.map(|stats| stats.observer(shards)).transpose()?;
         let first = files.start;
         let scan = WriteScan { shards, inputs, first, sizes, runs, runner, encoder, observer };

@@ -14,6 +14,9 @@ const HEAD_BYTES: usize = 12;
 /// It divides the blocks of a download, so a file's progress is the same wherever it is stored.
 const BUFFER_BYTES: usize = 32 << 10;
 
+/// What `zstd --long` and its highest level use. A decoder holds as much as its frame asks for.
+const MAX_ZSTD_WINDOW: u32 = 128 << 20;
+
 pub(crate) struct ByteStream {
     decoder: Decoder,
     reported: u64,
@@ -34,8 +37,11 @@ impl ByteStream {
             // A plain record of 35,615 bytes also begins with gzip's two magic bytes.
             _ if looks_like_tfrecord(&head) => Decoder::Plain(reader),
             [0x1f, 0x8b, ..] => Decoder::Gzip(Box::new(MultiGzDecoder::new(buffered(reader)))),
-            [0x28, 0xb5, 0x2f, 0xfd, ..] => {
-                Decoder::Zstd(zstd::Decoder::with_buffer(buffered(reader)).map_err(failed)?)
+            // A frame of data, or one to skip, which is how `pzstd` starts.
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+                let mut decoder = zstd::Decoder::with_buffer(buffered(reader)).map_err(failed)?;
+                decoder.window_log_max(MAX_ZSTD_WINDOW.ilog2()).map_err(failed)?;
+                Decoder::Zstd(decoder)
             }
             _ => Decoder::Plain(reader),
         };
@@ -79,6 +85,14 @@ impl Read for ByteStream {
 fn damage(codec: &str, cause: io::Error) -> io::Error {
     if cause.raw_os_error().is_some() || cause.get_ref().is_some_and(|inner| inner.is::<Error>()) {
         return cause;
+    }
+    if cause.to_string().contains("too much memory") {
+        let limit = MAX_ZSTD_WINDOW >> 20;
+        let advice = "unless the file is damaged, compress it again without --long";
+        return io::Error::other(error!(
+            Data,
+            "the zstd window is past the limit of {limit} MiB; {advice}"
+        ));
     }
     io::Error::other(error!(Data, "the {codec} stream is damaged or cut short: {cause}"))
 }

@@ -35,7 +35,7 @@ pub fn find_graph_folder(given: Location) -> Result<Location> {
     Err(error!(Io, "not a fitted transform: there is no {GRAPH_MANIFEST} in it").in_file(given))
 }
 
-/// Writes every file of `transform` into `folder`.
+/// Writes every file of `transform` into `folder`, which holds none of them yet.
 pub fn write_graph_folder(transform: &FittedTransform, folder: &Location) -> Result<()> {
     folder.write_locally(|path| write_files(transform, path))
 }
@@ -45,6 +45,12 @@ fn write_files(transform: &FittedTransform, folder: &Path) -> Result<()> {
     create_folder(&assets)?;
     for (name, file) in transform.vocabularies() {
         let (path, entries) = (assets.join(file.file_name(name)), entries(file)?);
+        // Whether two names are one is for the file system to say: many ignore letter case.
+        if path.symlink_metadata().is_ok() {
+            let error =
+                error!(Graph, "vocabulary '{name}' would replace another's file; rename it");
+            return Err(error.in_file(file.file_name(name)));
+        }
         match file.format {
             VocabularyFormat::Text => write(&path, &lines(&entries))?,
             VocabularyFormat::TfrecordGzip => write_gzip_records(&path, entries.iter())?,

@@ -9,6 +9,7 @@ mod encoder;
 mod feature_stats;
 pub mod files;
 mod graph_folder;
+mod inflation;
 mod input;
 mod ipc;
 mod json;

@@ -83,7 +83,8 @@ impl UnknownTokens {
         raw: impl Fn(&str) -> &'a Tensor,
         outputs: &[&Tensor],
     ) -> Result<Vec<[u64; 2]>> {
-        let mut workspace = Workspace::default();
+        // The transform itself has just found room for these steps.
+        let mut workspace = Workspace::within(usize::MAX);
         let input = |at: usize| raw(&self.program.inputs()[at].name);
         let computed = self.program.run(&mut workspace, rows, input)?;
         let columns: Vec<&Tensor> = outputs.iter().copied().chain(computed).collect();

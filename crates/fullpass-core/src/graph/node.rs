@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::Serialize;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Analyzer, Grain, Operator, Origin};
-use crate::{DType, Dim, Field, Result, Tensor, Type, bail, error};
+use super::{Analyzer, Grain, Kernel, Operator, Origin};
+use crate::{DType, Dim, Field, Result, Room, Tensor, Type, bail, error};
 
 /// A hash of a node's primitive, parameters and inputs. Equal ids mean equal values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -115,20 +115,17 @@ impl Node {
     #[doc(hidden)]
     pub fn apply(operator: Arc<dyn Operator>, inputs: &[Self]) -> Result<Self> {
         let grain = Grain::of(inputs)?;
-        let ty = operator.output_type(inputs)?;
-        ty.check_size()?;
+        let (ty, level) = (operator.output_type(inputs)?, operator.level(inputs));
+        check_size(&ty, level)?;
         // A value of each group must not turn into a column that could be of any rows.
         let keeps_groups =
             |node: &Self| !grain.is_grouped() || node.is_constant() || node.grain() == grain;
         if let Some(existing) = operator.shortcut(inputs, &ty).filter(keeps_groups) {
             return Ok(existing);
         }
-        let level = operator.level(inputs);
         let known: Option<Vec<&Tensor>> = inputs.iter().map(Self::value).collect();
         if let (Level::Constant, Some(known)) = (level, known) {
-            let mut value = Tensor::default();
-            value.reset(&ty, 1);
-            operator.kernel(inputs, &ty)?(&known, &mut value).map_err(|e| e.without_row())?;
+            let value = compute(&operator.kernel(inputs, &ty)?, &known, &ty)?;
             return Self::constant(ty.dtype, value);
         }
         let id = NodeId::of(&("apply", &operator), &[], inputs)?;
@@ -172,7 +169,7 @@ impl Node {
     }
 
     fn new(id: NodeId, kind: NodeKind, inputs: &[Self], ty: Type, level: Level) -> Result<Self> {
-        ty.check_size()?;
+        check_size(&ty, level)?;
         let mut depth = inputs.iter().map(Self::depth).max().unwrap_or(0);
         let mut grain = if level == Level::Row { Grain::of(inputs)? } else { Grain::Any };
         let mut needs_dataset = inputs.iter().any(Self::needs_dataset);
@@ -316,6 +313,20 @@ impl Node {
         });
         rebuilt.map_err(|error| error.traced_at(self.origin()))
     }
+}
+
+fn check_size(ty: &Type, level: Level) -> Result<()> {
+    if level == Level::Constant { ty.check_size() } else { ty.check_row_size() }
+}
+
+/// The constant that `kernel` makes of `known` ones. It may be only so much larger than they are.
+fn compute(kernel: &Kernel, known: &[&Tensor], ty: &Type) -> Result<Tensor> {
+    let largest = known.iter().map(|constant| constant.size()).max().unwrap_or(0);
+    let (mut value, mut room) = (Tensor::default(), Room::new(Room::DEFAULT_BYTES + largest));
+    room.check(ty.least_row_bytes())?;
+    value.reset(ty, 1);
+    value.fill_within(&mut room, |out| kernel(known, out)).map_err(|e| e.without_row())?;
+    Ok(value)
 }
 
 /// A loop in the user's function can chain more nodes than the stack has room to drop.

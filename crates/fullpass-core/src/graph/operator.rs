@@ -13,6 +13,7 @@ use crate::{Result, Tensor, Type, bail};
 /// It is given the inputs and an output that has been reset to its type and number of rows, and
 /// it appends the lengths of ragged axes and the elements. A constant input has one row. An error
 /// names its row with [`Error::at_row`](crate::Error::at_row); the caller adds the rest.
+/// One that can append far more than it is given must keep to the output's [`Room`](crate::Room).
 pub type Kernel = Box<dyn Fn(&[&Tensor], &mut Tensor) -> Result<()> + Send + Sync>;
 
 /// Boxes a closure as a [`Kernel`].

@@ -6,7 +6,7 @@ use crate::{DType, Dim, Error, Expr, Result, Tensor, Type, bail, error};
 
 /// The longest list that a number in the data may ask for, so that one bad record is an error
 /// rather than the end of the machine's memory.
-const MAX_COMPUTED_LENGTH: usize = 1 << 24;
+pub const MAX_COMPUTED_LENGTH: usize = 1 << 24;
 
 /// Refuses to make a list whose `length`, which came from the data, is absurd.
 pub fn check_computed_length(length: usize) -> Result<usize> {
@@ -132,17 +132,23 @@ pub fn is_absent(x: &Tensor, depth: usize, item: usize) -> bool {
 
 /// Appends the lengths of `count` items at `depth` whose ragged lists are all empty. Returns the
 /// number of elements that the caller must append for them.
-pub fn push_blank_items(out: &mut Tensor, depth: usize, count: usize) -> usize {
-    out.shape.axes[depth..].iter_mut().fold(count, |lists, axis| match axis.size() {
-        Some(size) => lists * size,
-        None => {
-            (0..lists).for_each(|_| axis.push_length(0));
-            0
-        }
-    })
+pub fn push_blank_items(out: &mut Tensor, depth: usize, count: usize) -> Result<usize> {
+    let mut items = count;
+    for axis in depth..out.shape.rank() {
+        let Some(size) = out.shape.axes[axis].size() else {
+            out.require_bytes(items.saturating_mul(size_of::<usize>()))?;
+            (0..items).for_each(|_| out.shape.axes[axis].push_length(0));
+            return Ok(0);
+        };
+        items = items.saturating_mul(size);
+    }
+    Ok(items)
 }
 
 /// Appends `count` items at `depth` that hold only nulls and empty lists.
-pub fn push_null_items(out: &mut Tensor, depth: usize, count: usize) {
-    (0..push_blank_items(out, depth, count)).for_each(|_| out.push_null());
+pub fn push_null_items(out: &mut Tensor, depth: usize, count: usize) -> Result<()> {
+    let nulls = push_blank_items(out, depth, count)?;
+    out.require_room(nulls)?;
+    (0..nulls).for_each(|_| out.push_null());
+    Ok(())
 }

@@ -5,7 +5,7 @@
 //! each string and then all their bytes); and, if the type is nullable, a byte for each element
 //! that is 1 for a null. The type is not included.
 
-use super::{Axis, Mask, Shape, Strings, Tensor, Values};
+use super::{Axis, Shape, Strings, Tensor, Values};
 use crate::{DType, Dim, Result, Storage, Type, bail, error};
 
 #[doc(hidden)]
@@ -64,7 +64,7 @@ impl Tensor {
         if !reader.0.is_empty() {
             bail!(Data, "a constant is longer than its type, {ty}");
         }
-        Ok(Self { shape, values, nulls: nulls.into(), absent: Mask::default() })
+        Ok(Self { shape, values, nulls: nulls.into(), ..Self::default() })
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod codec;
 mod mask;
+mod room;
 mod rows;
 mod shape;
 mod strings;
@@ -14,6 +15,7 @@ mod values;
 use std::ops::Range;
 
 pub use mask::Mask;
+pub use room::Room;
 pub use shape::{Axis, Shape};
 pub use strings::Strings;
 pub use values::{Element, Values};
@@ -33,6 +35,8 @@ pub struct Tensor {
     /// such a row holds no elements, so most kernels need not look.
     #[doc(hidden)]
     pub absent: Mask,
+    /// How large it may grow.
+    pub room: Room,
 }
 
 impl Tensor {

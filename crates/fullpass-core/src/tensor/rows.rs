@@ -71,6 +71,7 @@ impl Tensor {
             (Value::List(items), _) => items,
             (Value::Null, None) => &[][..],
             (Value::Null, Some(size)) => {
+                self.require_room(size)?;
                 return (0..size).try_for_each(|_| self.push_item(ty, depth + 1, value));
             }
             (scalar, _) => std::slice::from_ref(scalar),

@@ -195,6 +195,11 @@ impl Strings {
         self.coded = false;
     }
 
+    #[inline]
+    pub(super) fn size(&self) -> usize {
+        size_of_val(&self.offsets[..]) + self.bytes.len() + size_of_val(&self.codes[..])
+    }
+
     /// The bytes that the buffers occupy.
     #[doc(hidden)]
     pub fn memory(&self) -> usize {

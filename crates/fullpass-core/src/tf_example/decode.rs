@@ -156,7 +156,12 @@ impl<'a> Column<'a> {
     fn complete(&mut self, count: usize, expected: usize) -> Result<()> {
         match count {
             _ if count == expected => {}
-            0 if self.field.ty.nullable => (0..expected).for_each(|_| self.tensor.push_null()),
+            0 if self.field.ty.nullable => {
+                if expected > 1 {
+                    self.tensor.require_room(expected)?;
+                }
+                (0..expected).for_each(|_| self.tensor.push_null());
+            }
             0 => bail!(Mismatch, "the schema requires this feature, but the record has no value"),
             _ => return Err(wrong_count(&self.field.ty, count, expected)),
         }

@@ -128,13 +128,13 @@ impl<'a> CachedFit<'a> {
         // Were a cached file in the same scan as an earlier one that must be read, its states
         // would wait in memory, and so would those of every cached file after it.
         for sources in sources.chunk_by(|a, b| a.missing.is_empty() || !b.missing.is_empty()) {
-            let parts = narrowed
-                .iter()
-                .map(|(missing, pass)| Ok((&missing[..], Part::new(pass, missing)?)));
+            let parts = narrowed.iter().map(|(missing, pass)| {
+                Ok((&missing[..], Part::new(pass, missing, self.engine.memory_limit)?))
+            });
             let every: Vec<usize> = (0..keys.len()).collect();
             let scan = CachedScan {
                 fit: self,
-                whole: Part::new(pass, &every)?,
+                whole: Part::new(pass, &every, self.engine.memory_limit)?,
                 parts: parts.collect::<Result<_>>()?,
                 keys,
                 sources,

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::key::Key;
 use super::pass::CachedFit;
 use super::shelf::{Recorder, Shelf};
+use crate::MemoryLimit;
 use crate::merge_tree::{MergeTree, States};
 use crate::reading::{Afterwards, Reading, Rows};
 use crate::runner::Runner;
@@ -49,8 +50,8 @@ pub struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    pub fn new(pass: &'a Pass, positions: &[usize]) -> Result<Self> {
-        let runner = Runner::filtered(&pass.program, &pass.filters)?;
+    pub fn new(pass: &'a Pass, positions: &[usize], limit: MemoryLimit) -> Result<Self> {
+        let runner = Runner::filtered(&pass.program, &pass.filters)?.within(limit);
         Ok(Self { analyzers: &pass.analyzers, positions: positions.into(), runner })
     }
 

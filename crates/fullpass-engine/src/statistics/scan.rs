@@ -23,7 +23,7 @@ impl Engine {
         shards: &Shards<'_>,
         stats: &Subjects,
     ) -> Result<Tally> {
-        let runner = Runner::of(shards.transform)?;
+        let runner = Runner::of(shards.transform)?.within(self.memory_limit);
         self.observe(stage, shards.source.inputs(), runner, &stats.observer(shards)?)
     }
 

@@ -11,6 +11,7 @@ use super::convert::convert;
 use super::elements::{look_up, read_elements};
 use super::lists::{Lists, item_field};
 use super::selection::Selection;
+use crate::inflation::check_inflation;
 
 /// The consecutive arrays that one column has in one piece, decoded as they are asked for.
 pub type Chunks<'a> = Box<dyn Iterator<Item = Result<ArrayRef>> + 'a>;
@@ -55,6 +56,11 @@ fn decode(mut array: ArrayRef, ty: &Type) -> Result<Tensor> {
     let shape = Shape { rows: array.len(), axes: Vec::new() };
     let mut tensor = Tensor { shape, ..Tensor::default() };
     let mut selection = Selection::all(array.len());
+    let stored = array.get_buffer_memory_size();
+    // Lists may share their items, and a null stands for a whole list of fixed length.
+    let check = |items: &Selection| {
+        check_inflation("the lists", stored, items.len().saturating_mul(ty.dtype.storage().width()))
+    };
 
     // A list of scalars fills any fixed shape, and any list may stand for a scalar.
     let is_flat = item_field(array.data_type())
@@ -71,6 +77,7 @@ fn decode(mut array: ArrayRef, ty: &Type) -> Result<Tensor> {
             Some(size) => push_fixed_axis(&mut tensor, &lists, &selection, size, ty)?,
             None => push_ragged_axis(&mut tensor, &lists, &selection, ty),
         };
+        check(&selection)?;
         array = lists.items;
     }
     if flat.is_some() {

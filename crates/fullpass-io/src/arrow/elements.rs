@@ -15,6 +15,9 @@ use super::describe::{element_type, why_unsupported};
 use super::lists::item_field;
 use super::selection::{Run, Selection};
 use super::{decimals, timestamps};
+use crate::inflation::{allowance, check_inflation};
+
+const TEXT: &str = "the repeated text";
 
 /// Fills the values and nulls of `tensor`, whose shape is complete, and gives their type.
 pub fn read_elements(
@@ -77,7 +80,7 @@ pub fn read_elements(
         DataType::Float32 => selection.take(numbers::<Float32Type>(array)).into(),
         DataType::Float64 => selection.take(numbers::<Float64Type>(array)).into(),
         _ if found == DType::Timestamp => timestamps::read(tensor, array, &selection)?.into(),
-        _ => strings(array, &selection).into(),
+        _ => strings(array, &selection)?.into(),
     };
     Ok(found)
 }
@@ -130,7 +133,7 @@ fn widen<T: ArrowPrimitiveType<Native: Into<i64>>>(array: ArrayRef, chosen: &Sel
     chosen.map(&numbers::<T>(array), Into::<i64>::into).into()
 }
 
-fn strings(array: ArrayRef, selection: &Selection) -> Strings {
+fn strings(array: ArrayRef, selection: &Selection) -> Result<Strings> {
     match array.data_type() {
         DataType::Utf8 => contiguous::<Utf8Type>(array, selection),
         DataType::LargeUtf8 => contiguous::<LargeUtf8Type>(array, selection),
@@ -153,13 +156,29 @@ fn strings(array: ArrayRef, selection: &Selection) -> Strings {
             let count = entries.len();
             let codes = keys(&array, selection, |key| (key as u32).min(count as u32 - 1));
             drop(array);
-            strings(entries, &Selection::all(count)).with_codes(codes)
+            let coded = strings(entries, &Selection::all(count))?.with_codes(codes);
+            check_coded(&coded).map(|()| coded)
         }
     }
 }
 
+/// Whatever cannot keep the codes writes each string out.
+fn check_coded(strings: &Strings) -> Result<()> {
+    let (offsets, entries) = strings.parts();
+    let longest = offsets.iter().zip(&offsets[1..]).map(|(start, end)| end - start).max();
+    let stored = entries.len() + strings.len();
+    if longest.unwrap_or(0).saturating_mul(strings.len()) <= allowance(stored) {
+        return Ok(());
+    }
+    check_text(stored, strings.iter())
+}
+
+fn check_text<'a>(stored: usize, strings: impl Iterator<Item = &'a [u8]>) -> Result<()> {
+    check_inflation(TEXT, stored, strings.map(<[u8]>::len).fold(0, usize::saturating_add))
+}
+
 /// Strings that Arrow lays end to end, as a tensor does.
-fn contiguous<T: ByteArrayType>(array: ArrayRef, selection: &Selection) -> Strings {
+fn contiguous<T: ByteArrayType>(array: ArrayRef, selection: &Selection) -> Result<Strings> {
     let (offsets, data, _) = array.as_bytes::<T>().clone().into_parts();
     drop(array);
     let (mut ends, mut bytes) = (Vec::with_capacity(selection.len() + 1), Selection::default());
@@ -175,15 +194,16 @@ fn contiguous<T: ByteArrayType>(array: ArrayRef, selection: &Selection) -> Strin
             Run::Nulls(count) => ends.resize(ends.len() + count, bytes.len()),
         }
     }
-    Strings::from_parts(ends, bytes.take(data.into()))
+    check_inflation(TEXT, data.len(), bytes.len())?;
+    Ok(Strings::from_parts(ends, bytes.take(data.into())))
 }
 
 fn scattered<'a>(
     array: &dyn Array,
     chosen: &Selection,
     get: impl Fn(usize) -> &'a [u8],
-) -> Strings {
-    let mut strings = Strings::default();
-    chosen.indices(array.nulls()).for_each(|index| strings.push(index.map_or(&[], &get)));
-    strings
+) -> Result<Strings> {
+    let chosen = || chosen.indices(array.nulls()).map(|index| index.map_or(&[][..], &get));
+    check_text(array.get_buffer_memory_size(), chosen())?;
+    Ok(chosen().collect())
 }

@@ -178,7 +178,7 @@ impl<'a> Column<'a> {
         if let Some(row) = nulls.positions().next().filter(|_| !ty.nullable) {
             return Err(error!(Mismatch, "a value is required, but it is missing").at_row(row));
         }
-        Ok(Tensor { shape, values, nulls, absent: Mask::default() })
+        Ok(Tensor { shape, values, nulls, ..Tensor::default() })
     }
 }
 
@@ -234,5 +234,5 @@ fn lists(elements: &Values, missing: Vec<bool>, nullable: bool) -> Tensor {
     let mut axis = Axis::ragged(vec![0]);
     missing.iter().for_each(|&missing| axis.push_length(usize::from(!missing)));
     let absent = if nullable { missing.into() } else { Mask::default() };
-    Tensor { shape: Shape { rows, axes: vec![axis] }, values, nulls: Mask::default(), absent }
+    Tensor { shape: Shape { rows, axes: vec![axis] }, values, absent, ..Tensor::default() }
 }

@@ -31,6 +31,7 @@ pub(crate) use self::chunks::{Chunk, LastEdge, Text};
 use self::column::{Column, Place, Typing};
 pub use self::encoder::CsvEncoder;
 use self::header::Header;
+use crate::inflation::{check_records, least_record_bytes};
 use crate::storage::Location;
 use crate::{Input, InputFormat, Piece, Pieces, ReadOptions, Survey};
 
@@ -187,6 +188,7 @@ fn decode(
             column.append(&records).map_err(|error| error.in_column(&field.name))?;
         }
     }
+    check_records(text.len(), records.first_row, least_record_bytes(fields))?;
     let finish = |(column, field): (Column<'_>, &Field)| {
         column.finish().map_err(|error| error.in_column(&field.name))
     };

@@ -93,6 +93,9 @@ fn detect(path: &Location) -> Result<Format> {
     let is_parquet = matches!(head[..], [b'P', b'A', b'R', b'1', next, ..] if is_thrift(next));
     Ok(match named {
         _ if looks_like_tfrecord(&head) => Format::TfRecord,
+        _ if !is_compressed && is_cut_in_its_mark(path, &head) => {
+            bail!(Data, "this file is cut short: it ends after {} bytes", head.len())
+        }
         _ if is_compressed && (is_parquet || head.starts_with(FILE_MARK)) => {
             bail!(Data, "this Parquet or Arrow file is compressed as a whole; decompress it")
         }
@@ -114,6 +117,17 @@ fn detect(path: &Location) -> Result<Format> {
         None if !head.contains(&0) => Format::Csv,
         None => bail!(Data, "this file is damaged, or is not {READABLE}"),
     })
+}
+
+/// Whether the whole file, `head`, is too short for the mark that its name or its start promises.
+fn is_cut_in_its_mark(path: &Location, head: &[u8]) -> bool {
+    const MARKS: [&[u8]; 4] = [b"\x1f\x8b", b"\x28\xb5\x2f\xfd", STREAM_MARK, FILE_MARK];
+    let name = path.file_name().unwrap_or_default().to_lowercase();
+    let has_mark = [".gz", ".zst"].iter().any(|extension| name.ends_with(extension))
+        || matches!(format_named(path), Some(Format::Parquet | Format::Arrow { .. }));
+    let is_binary = head.iter().any(|byte| !byte.is_ascii_graphic());
+    (has_mark || is_binary)
+        && MARKS.iter().any(|mark| mark.len() > head.len() && mark.starts_with(head))
 }
 
 const READABLE: &str = "Parquet, Arrow, TFRecord, CSV or JSON Lines";
@@ -195,7 +209,7 @@ mod tests {
             ("a.gz", &gzip(b"a,b\n"), Format::Csv),
             ("a.csv", b" {\"a\": 1}\n", Format::Json),
             ("a.gz", &gzip(b"[\n{}]"), Format::Json),
-            ("a.parquet", b"", Format::Empty),
+            ("a.csv", b"", Format::Empty),
         ] {
             assert_eq!(with_file(name, bytes, detect).unwrap(), format, "{name}");
         }
@@ -208,6 +222,7 @@ mod tests {
             ("a.tfrecord.zst", b"\x28\xb5\x2f\xfd", "zstd"),
             ("a.gz", &gzip(b"PAR1\x15"), "compressed as a whole"),
             ("a.gz", &gzip(b"a,b\n")[..12], "gzip stream is damaged"),
+            ("a.parquet", b"", "cut short"),
             ("a.parquet", b"PAQ1\x15", "Parquet file is damaged"),
             ("a", b"PAR1\x15\0", "Parquet file, which may be damaged"),
             ("a", b"\x01\0\x02", "is not Parquet, Arrow"),

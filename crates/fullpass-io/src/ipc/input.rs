@@ -110,7 +110,7 @@ impl<T: 'static> Scan<T> {
         let (mut run, mut rows, mut bytes) = (Vec::new(), 0, 0);
         while rows == 0 || rows < PIECE_ROWS && bytes < PIECE_BYTES {
             let Some(batch) = batches.next_batch()? else { break };
-            (rows, bytes) = (rows + batch.rows, bytes + batch.bytes());
+            (rows, bytes) = (rows + batch.rows, bytes + batch.bytes);
             run.extend((batch.rows > 0).then_some(batch));
         }
         let (scan, size) = (self.clone(), batches.progress());

@@ -13,8 +13,10 @@ use arrow_schema::SchemaRef;
 use bytes::Bytes;
 use fullpass_core::{Error, ErrorKind, Result, bail, catch_panic, error};
 
+use super::blocks::{check_listing, read_block};
 use crate::RequestLimits;
 use crate::byte_stream::{ByteStream, read_error};
+use crate::inflation::check_inflation;
 use crate::storage::{Location, OpenFile};
 
 pub(crate) const FILE_MARK: &[u8] = b"ARROW1\0\0";
@@ -32,13 +34,11 @@ pub(super) struct Encoded {
     schema: SchemaRef,
     dictionaries: Arc<HashMap<i64, ArrayRef>>,
     pub rows: usize,
+    /// Once decompressed.
+    pub bytes: usize,
 }
 
 impl Encoded {
-    pub fn bytes(&self) -> usize {
-        self.message.body.len()
-    }
-
     /// Decompresses and checks the columns at `positions`, which are in order.
     pub fn decode(&self, positions: &[usize]) -> Result<RecordBatch> {
         let header = self.message.header()?;
@@ -50,14 +50,28 @@ impl Encoded {
     }
 }
 
-struct Message {
-    header: Buffer,
-    body: Buffer,
+pub(super) struct Message {
+    pub header: Buffer,
+    pub body: Buffer,
 }
 
 impl Message {
     fn header(&self) -> Result<arrow_ipc::Message<'_>> {
         root_as_message(&self.header).map_err(damaged)
+    }
+
+    /// The bytes of `batch`, which is this message's, once its buffers are decompressed.
+    fn inflated_size(&self, batch: arrow_ipc::RecordBatch<'_>) -> usize {
+        if batch.compression().is_none() {
+            return self.body.len();
+        }
+        let size = |buffer: &arrow_ipc::Buffer| {
+            let start = self.body.get(buffer.offset() as usize..).filter(|_| buffer.length() > 0);
+            let declared = i64::from_le_bytes(*start?.first_chunk()?);
+            // A buffer that was left as it is declares -1.
+            Some(if declared < 0 { buffer.length() } else { declared } as usize)
+        };
+        batch.buffers().into_iter().flatten().filter_map(size).fold(0, usize::saturating_add)
     }
 
     /// Refuses a message that could take far more memory to decode than it does to send.
@@ -78,16 +92,15 @@ pub(super) struct Batches {
     source: Source,
     pub schema: SchemaRef,
     dictionaries: Arc<HashMap<i64, ArrayRef>>,
+    /// The decompressed bytes of each dictionary, all of which are held at once.
+    dictionary_bytes: HashMap<i64, usize>,
 }
 
 enum Source {
     /// Read by its footer, as a file may hold dictionaries after the batches that use them.
-    File {
-        file: OpenFile,
-        blocks: std::vec::IntoIter<Block>,
-        unreported: u64,
-    },
-    Stream(ByteStream),
+    File { file: OpenFile, blocks: std::vec::IntoIter<Block>, unreported: u64 },
+    /// With the size of its file.
+    Stream(ByteStream, usize),
     /// What is left of a stream in memory, which a stranger has sent.
     Request(Bytes, RequestLimits),
 }
@@ -98,17 +111,21 @@ impl Batches {
         let before = |end: u64, length| end.checked_sub(length).ok_or_else(cut_short);
         let end = before(file.size(), 10)?;
         let tail = file.read(end..file.size())?[..].try_into().map_err(damaged)?;
-        let footer =
-            file.read(before(end, read_footer_length(tail).map_err(damaged)? as u64)?..end)?;
+        let start = before(end, read_footer_length(tail).map_err(damaged)? as u64)?;
+        let footer = file.read(start..end)?;
         let footer = root_as_footer(&footer).map_err(damaged)?;
         let blocks =
             [footer.dictionaries(), footer.recordBatches()].into_iter().flatten().flatten();
         let blocks: Vec<Block> = blocks.copied().collect();
+        check_listing(&file, &blocks, start)?;
         Self::new(Source::File { file, blocks: blocks.into_iter(), unreported: 0 }, footer.schema())
     }
 
     pub fn of_stream(location: &Location) -> Result<Self> {
-        Self::after_schema(Source::Stream(ByteStream::open(location)?))
+        Self::after_schema(Source::Stream(
+            ByteStream::open(location)?,
+            location.metadata()?.size as usize,
+        ))
     }
 
     pub fn of_request(body: Bytes, limits: RequestLimits) -> Result<Self> {
@@ -126,7 +143,7 @@ impl Batches {
             bail!(Data, "this Arrow file has another byte order than this machine");
         }
         let schema = Arc::new(decoding(|| try_fb_to_schema(schema))?);
-        Ok(Self { source, schema, dictionaries: Arc::default() })
+        Ok(Self { source, schema, dictionaries: Arc::default(), dictionary_bytes: HashMap::new() })
     }
 
     pub fn next_batch(&mut self) -> Result<Option<Encoded>> {
@@ -138,11 +155,29 @@ impl Batches {
                 let rows = usize::try_from(batch.length()).ok();
                 let rows = rows.filter(|&rows| agrees && rows <= MAX_BATCH_ROWS);
                 let rows = rows.ok_or_else(|| damaged("a batch has an impossible length"))?;
+                let bytes = message.inflated_size(batch);
+                // Nulls take no bytes until they are read.
+                let lengths =
+                    batch.nodes().into_iter().flatten().map(|node| node.length() as usize);
+                let values = lengths.max().unwrap_or(rows);
+                check_inflation(
+                    "a batch",
+                    message.body.len().min(self.source.size()),
+                    bytes.max(values),
+                )?;
                 let (schema, dictionaries) = (self.schema.clone(), self.dictionaries.clone());
-                return Ok(Some(Encoded { message, schema, dictionaries, rows }));
+                return Ok(Some(Encoded { message, schema, dictionaries, rows, bytes }));
             }
             let entries = header.header_as_dictionary_batch();
             let entries = entries.ok_or_else(|| damaged("a message is not a batch"))?;
+            let held = self.dictionary_bytes.entry(entries.id()).or_default();
+            let earlier = if entries.isDelta() { *held } else { 0 };
+            *held = entries
+                .data()
+                .map_or(0, |data| message.inflated_size(data))
+                .saturating_add(earlier);
+            let total = self.dictionary_bytes.values().copied().fold(0, usize::saturating_add);
+            check_inflation("the dictionaries", self.source.size(), total)?;
             let (known, version) = (Arc::make_mut(&mut self.dictionaries), header.version());
             decoding(|| read_dictionary(&message.body, entries, &self.schema, known, &version))?;
         }
@@ -153,13 +188,22 @@ impl Batches {
     pub fn progress(&mut self) -> u64 {
         match &mut self.source {
             Source::File { unreported, .. } => std::mem::take(unreported),
-            Source::Stream(stream) => stream.progress(),
+            Source::Stream(stream, _) => stream.progress(),
             Source::Request(..) => 0,
         }
     }
 }
 
 impl Source {
+    /// The bytes that are stored or, of a request, may be sent.
+    fn size(&self) -> usize {
+        match self {
+            Self::File { file, .. } => file.size() as usize,
+            Self::Stream(_, size) => *size,
+            Self::Request(_, limits) => limits.bytes,
+        }
+    }
+
     fn next_message(&mut self) -> Result<Option<Message>> {
         match self {
             Self::File { file, blocks, unreported } => {
@@ -167,11 +211,14 @@ impl Source {
                 *unreported += message.as_ref().map_or(0, |message| message.body.len() as u64);
                 Ok(message)
             }
-            Self::Stream(stream) => read_message(|length| {
+            Self::Stream(stream, size) => read_message(|length| {
+                check_inflation("a message", *size, length)?;
                 let mut bytes = Vec::with_capacity(length.min(RESERVED_BYTES));
                 stream.append(length, &mut bytes).map_err(read_error)?;
                 Ok(Buffer::from_vec(bytes))
             }),
+            // A request's length is known, so it needs no mark to show that it is whole.
+            Self::Request(rest, _) if rest.is_empty() => Ok(None),
             Self::Request(rest, limits) => {
                 let message =
                     read_message(|length| Ok(rest.split_to(length.min(rest.len())).into()))?;
@@ -182,26 +229,10 @@ impl Source {
     }
 }
 
-fn read_block(file: &OpenFile, block: &Block) -> Result<Message> {
-    let (start, header) = (block.offset() as u64, block.metaDataLength() as u64);
-    let end = start.saturating_add(header).saturating_add(block.bodyLength() as u64);
-    if end > file.size() || header < 8 {
-        return Err(damaged("its footer points outside it"));
-    }
-    let bytes = Buffer::from(file.read(start..end)?);
-    // The header follows its length, and in all but the oldest files a mark.
-    let prefix = if bytes.starts_with(STREAM_MARK) { 8 } else { 4 };
-    let header = header as usize;
-    Ok(Message {
-        header: bytes.slice_with_length(prefix, header - prefix),
-        body: bytes.slice(header),
-    })
-}
-
 /// `take` gives the next so many bytes, or all that are left.
 fn read_message(mut take: impl FnMut(usize) -> Result<Buffer>) -> Result<Option<Message>> {
     let length = match take(8)?[..] {
-        [] => return Ok(None),
+        [] => return Err(damaged("it has no end mark, which its writer adds on closing")),
         [0xff, 0xff, 0xff, 0xff, a, b, c, d] => u32::from_le_bytes([a, b, c, d]) as usize,
         _ => return Err(damaged("a message does not start with its mark")),
     };
@@ -221,7 +252,7 @@ fn cut_short() -> Error {
     damaged("it is cut short")
 }
 
-fn damaged(reason: impl Display) -> Error {
+pub(super) fn damaged(reason: impl Display) -> Error {
     let reason = reason.to_string();
     let reason = reason.lines().next().unwrap_or_default();
     error!(

@@ -1,5 +1,6 @@
 //! Arrow IPC files (Feather) and streams, in and out.
 
+mod blocks;
 mod encoder;
 mod input;
 mod messages;

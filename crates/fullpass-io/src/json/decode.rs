@@ -6,6 +6,7 @@ use fullpass_core::{Batch, Field, Result, Tensor, Value, bail, error};
 use super::chunks::Chunk;
 use super::scalar::Scalar;
 use super::walk::{Visitor, walk};
+use crate::inflation::{check_records, least_record_bytes};
 use crate::survey::widen_dtype;
 
 /// The keys that lead to some columns.
@@ -13,6 +14,7 @@ pub(super) struct Selection {
     fields: Vec<Field>,
     /// Whether a value must be of the kind that its column was inferred from.
     is_guess: bool,
+    least_record_bytes: usize,
     ids: HashMap<String, usize>,
     keys: Vec<Key>,
 }
@@ -38,7 +40,13 @@ impl Selection {
                 keys[id].own.extend((end == name.len()).then_some(column));
             }
         }
-        Self { fields: fields.to_vec(), is_guess, ids, keys }
+        Self {
+            fields: fields.to_vec(),
+            is_guess,
+            least_record_bytes: least_record_bytes(fields),
+            ids,
+            keys,
+        }
     }
 
     /// The id of a dotted name that leads to a column.
@@ -53,7 +61,7 @@ impl Selection {
 
     /// Reads the columns from every record of `chunk`. A key that a record lacks is null.
     pub fn decode(&self, chunk: &Chunk) -> Result<Batch> {
-        let mut decoder = Decoder::new(self);
+        let mut decoder = Decoder::new(self, chunk.text.len());
         let rows = walk(chunk, &mut decoder)?;
         decoder.check_spelling()?;
         Ok(Batch { rows, columns: decoder.columns })
@@ -65,17 +73,22 @@ pub(super) struct Decoder<'a> {
     /// Each column's value in the current record.
     row: Vec<Value<'a>>,
     pub columns: Vec<Tensor>,
+    /// The bytes of all the text, and the records that have been read from it.
+    stored: usize,
+    rows: usize,
     is_met: Vec<bool>,
     /// The names met that lead to no column.
     strangers: Vec<String>,
 }
 
 impl<'a> Decoder<'a> {
-    pub fn new(selection: &'a Selection) -> Self {
+    pub fn new(selection: &'a Selection, stored: usize) -> Self {
         Self {
             selection,
             row: vec![Value::Null; selection.fields.len()],
             columns: selection.fields.iter().map(|field| Tensor::empty(&field.ty)).collect(),
+            stored,
+            rows: 0,
             is_met: vec![false; selection.keys.len()],
             strangers: Vec::new(),
         }
@@ -139,6 +152,8 @@ impl<'a> Visitor<'a> for Decoder<'a> {
     }
 
     fn end_record(&mut self) -> Result<()> {
+        self.rows += 1;
+        check_records(self.stored, self.rows, self.selection.least_record_bytes)?;
         let columns = self.columns.iter_mut().zip(&self.selection.fields);
         for ((column, field), value) in columns.zip(&mut self.row) {
             let pushed = column.push_row(&field.ty, &std::mem::take(value));

@@ -44,7 +44,7 @@ impl RequestFormat for JsonRequests {
     fn decode(&self, body: Bytes, limits: RequestLimits) -> Result<Batch> {
         let mut instances = Instances {
             requests: self,
-            decoder: Decoder::new(&self.selection),
+            decoder: Decoder::new(&self.selection, 0),
             is_given: vec![false; self.transform.inputs().len()],
             strangers: Strings::default(),
         };

@@ -16,10 +16,12 @@ use parquet::basic::{Encoding, Type as Physical};
 use parquet::column::page::{PageIterator, PageReader};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData, RowGroupMetaData};
-use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::{SchemaDescriptor, Type};
 
+use super::budget::Budget;
 use super::file::{SharedFile, damaged, decoding};
+use super::pages::Pages;
+use super::plan::width;
 use crate::arrow::{self, item_field};
 
 /// One leaf of a file's schema.
@@ -79,16 +81,20 @@ impl Column {
         metadata: &ParquetMetaData,
         group: usize,
         step: usize,
+        budget: &Arc<Budget>,
     ) -> Result<ColumnReader> {
         let group = metadata.row_group(group);
         let hint = Fields::from(vec![cheapest(&self.root, self.chunks(group))]);
-        let source = Source { file, metadata, group, chunks: &group.columns()[self.first_leaf..] };
+        let row_bytes = self.chunks(group).iter().map(|chunk| width(chunk.column_descr())).sum();
+        let chunks = &group.columns()[self.first_leaf..];
+        let source = Source { file, metadata, group, chunks, step, budget };
         let mask = ProjectionMask::leaves(&self.schema, self.leaves.clone());
         let batches = decoding(|| {
             let levels = parquet_to_arrow_field_levels(&self.schema, mask, Some(&hint))?;
             ParquetRecordBatchReader::try_new_with_row_groups(&levels, &source, step, None)
         })?;
-        Ok(ColumnReader { flat: self.flat.clone(), batches, step, rows_left: source.num_rows() })
+        let (flat, budget) = (self.flat.clone(), budget.clone());
+        Ok(ColumnReader { flat, batches, step, rows_left: source.num_rows(), row_bytes, budget })
     }
 }
 
@@ -98,6 +104,9 @@ pub struct ColumnReader {
     batches: ParquetRecordBatchReader,
     step: usize,
     rows_left: usize,
+    /// What even a null takes.
+    row_bytes: usize,
+    budget: Arc<Budget>,
 }
 
 impl ColumnReader {
@@ -105,6 +114,7 @@ impl ColumnReader {
     pub fn read(&mut self) -> Result<ArrayRef> {
         let rows = self.step.min(self.rows_left);
         self.rows_left -= rows;
+        self.budget.charge(0, rows.saturating_mul(self.row_bytes))?;
         let mut next = || decoding(|| self.batches.next().transpose());
         match next()? {
             Some(batch)
@@ -165,6 +175,8 @@ struct Source<'a> {
     group: &'a RowGroupMetaData,
     /// The chunks from the top-level field's first leaf on.
     chunks: &'a [ColumnChunkMetaData],
+    step: usize,
+    budget: &'a Arc<Budget>,
 }
 
 impl RowGroups for Source<'_> {
@@ -173,8 +185,8 @@ impl RowGroups for Source<'_> {
     }
 
     fn column_chunks(&self, leaf: usize) -> Result<Box<dyn PageIterator>, ParquetError> {
-        let file = Arc::new(self.file.for_chunk(&self.chunks[leaf]));
-        let pages = SerializedPageReader::new(file, &self.chunks[leaf], self.num_rows(), None)?;
+        let (rows, budget) = ((self.num_rows(), self.step), self.budget.clone());
+        let pages = Pages::new(self.file, &self.chunks[leaf], rows, budget)?;
         Ok(Box::new(OneChunk(Some(Box::new(pages)))))
     }
 

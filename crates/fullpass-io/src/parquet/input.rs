@@ -5,15 +5,14 @@ use std::sync::Arc;
 
 use fullpass_core::{Batch, Field, Result, bail};
 use parquet::arrow::parquet_to_arrow_schema;
-use parquet::file::metadata::{
-    ColumnChunkMetaData, ParquetMetaData, ParquetMetaDataOptions, ParquetMetaDataReader,
-    ParquetStatisticsPolicy, RowGroupMetaData,
-};
+use parquet::file::metadata::ParquetMetaData;
 use parquet::file::reader::Length;
 use rayon::prelude::*;
 
+use super::budget::Budget;
 use super::column::{Column, ColumnReader};
-use super::file::{SharedFile, damaged, decoding};
+use super::file::{SharedFile, decoding};
+use super::metadata;
 use super::plan::{Extent, Stretch, plan};
 use crate::arrow::{Chunks, Columns, decode_columns, survey_columns};
 use crate::storage::Location;
@@ -131,16 +130,7 @@ impl Input for ParquetInput {
 
 impl Footer {
     fn read(file: &SharedFile) -> Result<Self> {
-        let options = ParquetMetaDataOptions::new()
-            .with_encoding_stats_as_mask(true)
-            .with_column_stats_policy(ParquetStatisticsPolicy::SkipAll)
-            .with_size_stats_policy(ParquetStatisticsPolicy::SkipAll);
-        let reader = ParquetMetaDataReader::new().with_metadata_options(Some(options));
-        let metadata = decoding(|| reader.parse_and_finish(file))?;
-        let rows = metadata.row_groups().iter().try_fold(0, |rows: u64, group| {
-            rows.checked_add(group.num_rows() as u64).filter(|_| is_possible(group))
-        });
-        let rows = rows.ok_or_else(|| damaged("its footer holds an impossible count"))?;
+        let (metadata, rows) = metadata::read(file)?;
         let about = metadata.file_metadata();
         let schema =
             decoding(|| parquet_to_arrow_schema(about.schema_descr(), about.key_value_metadata()))?;
@@ -157,12 +147,6 @@ impl Footer {
     fn bytes_of(&self, rows: u64) -> u64 {
         (u128::from(self.size) * u128::from(rows) / u128::from(self.rows.max(1))) as u64
     }
-}
-
-/// Every row has an entry in every column, if only a null.
-fn is_possible(group: &RowGroupMetaData) -> bool {
-    let has_every_row = |chunk: &ColumnChunkMetaData| chunk.num_values() >= group.num_rows();
-    group.num_rows() >= 0 && group.columns().iter().all(has_every_row)
 }
 
 /// One reading of some columns of a file.
@@ -185,8 +169,9 @@ impl<T: 'static> Scan<T> {
         position: usize,
         group: usize,
         step: usize,
+        budget: &Arc<Budget>,
     ) -> Result<ColumnReader> {
-        self.footer.columns[position].open(file, &self.footer.metadata, group, step)
+        self.footer.columns[position].open(file, &self.footer.metadata, group, step, budget)
     }
 
     /// One piece, all of whose work is left to its `decode`.
@@ -199,9 +184,10 @@ impl<T: 'static> Scan<T> {
                 let chunks = move |&at: &usize| columns[at].chunks(metadata.row_group(group));
                 scan.positions.iter().flat_map(chunks)
             }))?;
+            let budget = &Arc::default();
             let chunks = |&position: &usize| -> Chunks<'_> {
                 Box::new(groups.iter().map(move |&group| {
-                    scan.open(file, position, group, scan.footer.rows_in(group))?.read()
+                    scan.open(file, position, group, scan.footer.rows_in(group), budget)?.read()
                 }))
             };
             (scan.finish)(rows, scan.positions.iter().map(chunks).collect())
@@ -212,11 +198,14 @@ impl<T: 'static> Scan<T> {
     /// Pages can only be read in order, so each step decodes its columns, side by side.
     fn streamed(self: Arc<Self>, group: usize, step: usize) -> Parts<T> {
         let mut readers: Vec<Option<ColumnReader>> = self.positions.iter().map(|_| None).collect();
-        let total = self.footer.rows_in(group);
+        let (total, budget) = (self.footer.rows_in(group), Arc::<Budget>::default());
         Box::new((0..total).step_by(step).map(move |start| {
+            budget.renew();
             let read = |(reader, &position): (&mut Option<ColumnReader>, &usize)| match reader {
                 Some(reader) => reader.read(),
-                None => reader.insert(self.open(&self.file, position, group, step)?).read(),
+                None => {
+                    reader.insert(self.open(&self.file, position, group, step, &budget)?).read()
+                }
             };
             let arrays: Vec<_> = readers.par_iter_mut().zip(&self.positions).map(read).collect();
             let (scan, rows) = (self.clone(), step.min(total - start));

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use parquet::basic::Type;
 use parquet::file::metadata::{ColumnChunkMetaData, RowGroupMetaData};
+use parquet::schema::types::ColumnDescriptor;
 
 /// A row group past this is streamed.
 const LARGE: Extent = Extent { rows: 1 << 18, bytes: 64 << 20 };
@@ -11,6 +12,19 @@ const LARGE: Extent = Extent { rows: 1 << 18, bytes: 64 << 20 };
 const STREAMED: Extent = Extent { rows: 1 << 17, bytes: 32 << 20 };
 /// Row groups are joined while together they stay within this.
 const JOINED: Extent = Extent { rows: 1 << 16, bytes: 16 << 20 };
+
+/// Text that a dictionary holds mostly stays coded, so it counts for this many times less.
+const SHARED_TEXT: i64 = 4;
+
+/// About the bytes of a decoded value of `column`, apart from any text of varying length.
+pub fn width(column: &ColumnDescriptor) -> usize {
+    match column.physical_type() {
+        Type::BOOLEAN => 1,
+        Type::FLOAT | Type::BYTE_ARRAY => 4,
+        Type::FIXED_LEN_BYTE_ARRAY => column.type_length().max(8) as usize,
+        _ => 8,
+    }
+}
 
 /// An amount of data, over all columns.
 #[derive(Clone, Copy, Debug)]
@@ -23,12 +37,9 @@ impl Extent {
     /// The rows of a group whose counts are not negative, and about its size once decoded.
     pub fn of(group: &RowGroupMetaData) -> Self {
         let bytes = |chunk: &ColumnChunkMetaData| {
-            let width = match chunk.column_type() {
-                Type::BOOLEAN => 1,
-                Type::FLOAT | Type::BYTE_ARRAY => 4,
-                _ => 8,
-            };
-            chunk.num_values().saturating_mul(width).max(chunk.uncompressed_size()) as u64
+            let values = chunk.num_values().saturating_mul(width(chunk.column_descr()) as i64);
+            let text = chunk.unencoded_byte_array_data_bytes().unwrap_or(0) / SHARED_TEXT;
+            values.max(chunk.uncompressed_size()).max(text) as u64
         };
         let bytes = group.columns().iter().map(bytes).fold(0, u64::saturating_add);
         Self { rows: group.num_rows() as u64, bytes }

@@ -6,6 +6,7 @@ use fullpass_core::{Result, Strings};
 
 use super::framing::{self, HEADER_BYTES};
 use crate::byte_stream::{ByteStream, read_error};
+use crate::inflation::check_inflation;
 use crate::storage::Location;
 use crate::{Piece, Pieces};
 
@@ -15,10 +16,14 @@ pub(super) const CHUNK_BYTES: usize = 4 << 20;
 /// Every record of a TFRecord file, such as a vocabulary.
 pub fn read_records(location: impl Into<Location>) -> Result<Strings> {
     let (location, mut records) = (location.into(), Strings::default());
+    let stored = location.metadata()?.size as usize;
     for piece in record_pieces(&location)? {
         let more = piece.and_then(|piece| (piece.decode)());
         let more =
             more.map_err(|error| error.after_rows(records.len() as u64).in_file(&location))?;
+        let inflated = records.parts().1.len() + size_of_val(records.parts().0) + more.memory();
+        check_inflation("the records", stored, inflated)
+            .map_err(|error| error.in_file(&location))?;
         records.extend_from(&more, 0..more.len());
     }
     Ok(records)
@@ -46,6 +51,11 @@ pub(super) struct Chunk {
 }
 
 impl Chunk {
+    /// The bytes of the records and their frames.
+    pub fn size(&self) -> usize {
+        self.bytes.len()
+    }
+
     /// The records, each checked as it is reached.
     #[inline]
     pub fn records(&self) -> impl Iterator<Item = Result<&[u8]>> {

@@ -153,7 +153,7 @@ impl FeatureWriter {
 
     #[inline]
     fn put(&self, out: &mut Vec<u8>, column: &Tensor, row: usize) {
-        let Tensor { shape, values, nulls, absent } = column;
+        let Tensor { shape, values, nulls, absent, .. } = column;
         let missing_rows = if shape.rank() == 0 { nulls } else { absent };
         if missing_rows.get(row) {
             return;

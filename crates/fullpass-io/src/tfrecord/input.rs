@@ -7,6 +7,7 @@ use fullpass_core::{Batch, Field, Result};
 use super::chunks::{CHUNK_BYTES, Chunk, Chunks};
 use super::decode::{Place, decode};
 use super::survey::survey;
+use crate::inflation::{check_records, least_record_bytes};
 use crate::storage::Location;
 use crate::{Input, InputFormat, Piece, Pieces, Survey};
 
@@ -63,7 +64,11 @@ impl Input for TfRecordInput {
 
     fn read(&self, fields: Arc<[Field]>) -> Result<Pieces<Batch>> {
         fields.iter().try_for_each(|field| Place::of(field).map(drop))?;
-        self.pieces(move |chunk| decode(&mut chunk.records(), chunk.rows, &fields))
+        let least = least_record_bytes(&fields);
+        self.pieces(move |chunk| {
+            check_records(chunk.size(), chunk.rows, least)?;
+            decode(&mut chunk.records(), chunk.rows, &fields)
+        })
     }
 
     fn survey(&self) -> Result<Pieces<Survey>> {

@@ -29,7 +29,7 @@ const MAX_LARGE_BODIES: usize = 64;
 
 thread_local! {
     /// For quick requests, so it stays small.
-    static WORKSPACE: RefCell<Workspace> = RefCell::default();
+    static WORKSPACE: RefCell<Option<Workspace>> = const { RefCell::new(None) };
 }
 
 struct Server {
@@ -119,7 +119,10 @@ impl Server {
             body.map_err(|_| late(StatusCode::REQUEST_TIMEOUT, "the body did not come"))??;
 
         if self.service.is_quick(&body) {
-            return Ok(WORKSPACE.with_borrow_mut(|kept| self.respond(&head.headers, body, kept))?);
+            return Ok(WORKSPACE.with_borrow_mut(|kept| {
+                let kept = kept.get_or_insert_with(|| self.service.workspace());
+                self.respond(&head.headers, body, kept)
+            })?);
         }
         Ok(timeout_at(deadline, self.respond_aside(head.headers, body)).await.map_err(busy)??)
     }
@@ -130,7 +133,7 @@ impl Server {
         let (server, turn) = (self.clone(), turn(&self.workers).await);
         let work = tokio::task::spawn_blocking(move || {
             let _turn = turn;
-            server.respond(&headers, body, &mut Workspace::default())
+            server.respond(&headers, body, &mut server.service.workspace())
         });
         work.await.map_err(|cause| error!(Internal, "{cause}"))?
     }

@@ -9,6 +9,11 @@ use super::metrics::Metrics;
 /// A body of this size is about a dozen rows of a usual table.
 const QUICK_BYTES: usize = 8 << 10;
 
+/// The values computed for a request may take so many times the limit on its body, or at least
+/// what that comes to by default.
+const COMPUTED_PER_BODY_BYTE: usize = 16;
+const MIN_COMPUTED_BYTES: usize = 256 << 20;
+
 pub struct Service {
     pub transform: FittedTransform,
     pub limits: RequestLimits,
@@ -33,6 +38,13 @@ impl Service {
             is_predictable: !(transform.program().makes_lists() || transform.calls_functions()),
             transform,
         })
+    }
+
+    /// Buffers in which to answer requests.
+    pub fn workspace(&self) -> Workspace {
+        Workspace::within(
+            self.limits.bytes.saturating_mul(COMPUTED_PER_BODY_BYTE).max(MIN_COMPUTED_BYTES),
+        )
     }
 
     /// Whether `body` is sure to be so little work that another thread is not worth waking.

@@ -84,8 +84,7 @@ impl Cursor<'_> {
 
 fn stretch(x: Cursor<'_>, like: Cursor<'_>, axis: usize, out: &mut Tensor) -> Result<()> {
     let Some(below) = out.shape.rank().checked_sub(axis + 1) else {
-        out.repeat_element(x.tensor, x.item, 1);
-        return Ok(());
+        return out.try_repeat(x.tensor, x.item, 1);
     };
     let ((x_first, x_length), (like_first, like_length)) =
         (x.children(below), like.children(below));
@@ -96,7 +95,7 @@ fn stretch(x: Cursor<'_>, like: Cursor<'_>, axis: usize, out: &mut Tensor) -> Re
     out.shape.axes[axis].push_length(length);
     match (below, x_length) {
         (0, Some(_)) => out.extend_elements(x.tensor, x_first..x_first + length),
-        (0, None) => out.repeat_element(x.tensor, x_first, length),
+        (0, None) => out.try_repeat(x.tensor, x_first, length)?,
         _ => {
             for child in 0..length {
                 let x = Cursor { item: x_first + x_length.map_or(0, |_| child), ..x };
@@ -105,7 +104,7 @@ fn stretch(x: Cursor<'_>, like: Cursor<'_>, axis: usize, out: &mut Tensor) -> Re
             }
         }
     }
-    Ok(())
+    out.check_room()
 }
 
 #[cfg(test)]

@@ -39,7 +39,7 @@ impl Operator for Choose {
             };
             match_values!(&mut out.values,
                 elements => blend(elements, count, flags, a, b),
-                text => (0..count).map(chosen).for_each(|(x, at)| text.push(x.strings().get(at))),
+                _ => out.try_extend_text((0..count).map(chosen).map(|(x, at)| x.strings().get(at)))?,
             );
             if inputs.iter().any(|input| input.nulls.any()) {
                 for (index, (source, at)) in (0..count).map(chosen).enumerate() {

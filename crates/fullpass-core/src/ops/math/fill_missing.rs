@@ -31,12 +31,11 @@ impl Operator for FillMissing {
             let (x, fill) = (inputs[0], inputs[1]);
             let count = copy_shape(inputs, out)?;
             if x.values.len() == count && fill.values.len() == 1 && !fill.nulls.any() {
-                fill_with_one(x, fill, out);
-                return Ok(());
+                return fill_with_one(x, fill, out);
             }
             for index in 0..count {
                 let source = if x.nulls.get(source_index(x, index)) { fill } else { x };
-                out.repeat_element(source, source_index(source, index), 1);
+                out.try_repeat(source, source_index(source, index), 1)?;
             }
             Ok(())
         })
@@ -57,16 +56,24 @@ impl Operator for FillMissing {
     }
 }
 
-fn fill_with_one(x: &Tensor, fill: &Tensor, out: &mut Tensor) {
+fn fill_with_one(x: &Tensor, fill: &Tensor, out: &mut Tensor) -> Result<()> {
     fn blend<T: Element>(out: &mut Vec<T>, x: &[T], nulls: &[bool], fill: T) {
         out.extend(x.iter().zip(nulls).map(|(&value, &null)| if null { fill } else { value }));
         out.extend_from_slice(&x[out.len()..]);
     }
-    let nulls = x.nulls.flags();
+    let (nulls, room) = (x.nulls.flags(), out.room);
     match_values!(&mut out.values,
         elements => blend(elements, x.slice(), nulls, fill.slice()[0]),
-        strings => strings.replace_from(x.strings(), nulls, fill.strings().get(0)),
+        strings => {
+            let (text, fill) = (x.strings(), fill.strings().get(0));
+            // Coded strings take the fill once. Gaps are counted only if they could be too many.
+            if text.codes().is_none() && nulls.len().saturating_mul(fill.len()) > room.bytes() {
+                room.check(x.nulls.positions().count().saturating_mul(fill.len()))?;
+            }
+            strings.replace_from(text, nulls, fill);
+        },
     );
+    Ok(())
 }
 
 #[cfg(test)]

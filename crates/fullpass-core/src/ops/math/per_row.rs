@@ -28,11 +28,12 @@ impl Operator for PerRow {
 
     fn kernel(&self, _: &[Node], _: &Type) -> Result<Kernel> {
         kernel(|inputs, out| {
+            let rows = out.rows();
             if out.shape.rank() == 0 {
-                out.repeat_element(inputs[0], 0, out.rows());
-            } else {
-                (0..out.rows()).for_each(|_| out.extend_items(inputs[0], 0, 0..1));
+                return out.try_repeat(inputs[0], 0, rows);
             }
+            out.require_bytes(rows.saturating_mul(inputs[0].size()))?;
+            (0..rows).for_each(|_| out.extend_items(inputs[0], 0, 0..1));
             Ok(())
         })
     }

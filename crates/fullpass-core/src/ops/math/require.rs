@@ -38,7 +38,7 @@ impl Operator for Require {
             if x.values.len() == count {
                 out.extend_elements(x, 0..count);
             } else {
-                out.repeat_element(x, 0, count);
+                out.try_repeat(x, 0, count)?;
             }
             Ok(())
         })

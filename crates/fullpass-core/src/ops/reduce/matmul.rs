@@ -89,7 +89,7 @@ fn multiply_row<T: Number>(
                 || b.absent.get(b_row)
                 || vector.clone().any(|at| a.nulls.get(at))
             {
-                push_null_items(out, last, 1);
+                push_null_items(out, last, 1)?;
             } else if vector.len() == lines.len() {
                 multiply_vector(
                     &a.slice::<T>()[vector],
@@ -118,6 +118,7 @@ fn multiply_vector<T: Number>(
 ) -> Result<()> {
     /// So many columns are totalled at once, on the stack and in a loop that vectorizes.
     const BLOCK: usize = 32;
+    out.require_room(width)?;
     for column in (0..width).step_by(BLOCK) {
         let totals = &mut [T::ZERO; BLOCK][..BLOCK.min(width - column)];
         for (line, &factor) in vector.iter().enumerate() {

@@ -61,6 +61,7 @@ impl Operator for Concat {
         let axis = self.axis;
         kernel(move |inputs, out| {
             inputs[1..].iter().try_for_each(|other| check_aligned(inputs[0], other, axis))?;
+            out.require_bytes(inputs.iter().map(|x| x.size()).fold(0, usize::saturating_add))?;
             copy_lengths(inputs[0], axis, out);
             for list in 0..inputs[0].shape.count(axis) {
                 let mut length = 0;

@@ -10,7 +10,7 @@ use crate::ops::lists::{
     common_dims, in_graph, push_null_items, require_axis, require_integers, require_plain,
     source_row, unequal,
 };
-use crate::{Expr, Result, Tensor, Type, bail, error};
+use crate::{Expr, Result, Tensor, Type, Values, bail, error};
 
 /// The options of [`gather_with`].
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -90,7 +90,7 @@ impl Operator for Gather {
             inputs[0].is_constant() && inputs[0].ty().rank() == 1 && this.batch_dims == 0;
         kernel(move |inputs, out| {
             let (x, indices) = (inputs[0], inputs[1]);
-            if is_table && look_up(x, indices, out) {
+            if is_table && look_up(x, indices, out)? {
                 return Ok(());
             }
             for row in 0..out.rows() {
@@ -121,23 +121,26 @@ impl Gather {
 
 /// The common case in two tight loops: a flat table, and every position within it. Otherwise
 /// writes nothing and returns false.
-fn look_up(table: &Tensor, indices: &Tensor, out: &mut Tensor) -> bool {
+fn look_up(table: &Tensor, indices: &Tensor, out: &mut Tensor) -> Result<bool> {
     let (positions, length) = (indices.slice::<i64>(), table.values.len());
     let is_stray = |&position: &i64| position as u64 >= length as u64;
     let strays = positions.iter().filter(|position| is_stray(position)).count();
     let excused = || indices.nulls.positions().filter(|&at| is_stray(&positions[at])).count();
     if length == 0 || (strays > 0 && strays > excused()) {
-        return false;
+        return Ok(false);
     }
     let sources = positions.iter().map(|&position| (position as usize).min(length - 1));
     out.shape.copy_outer_axes(&indices.shape, indices.shape.rank());
-    out.values.take_from(&table.values, sources.clone());
+    match &table.values {
+        Values::Bytes(text) => out.try_extend_text(sources.clone().map(|at| text.get(at)))?,
+        numbers => out.values.take_from(numbers, sources.clone()),
+    }
     out.nulls.union(&indices.nulls);
     if !table.nulls.flags().is_empty() {
         let nulls = sources.enumerate().filter(|&(_, source)| table.nulls.get(source));
         nulls.for_each(|(element, _)| out.nulls.set(element));
     }
-    true
+    Ok(true)
 }
 
 /// Gathers within one row.
@@ -156,6 +159,7 @@ impl Picker<'_> {
         if depth == axis {
             return self.pick_from(items, at, out);
         }
+        out.check_room()?;
         out.shape.axes[depth].push_length(items.len());
         if depth >= batch_dims {
             return items.into_iter().try_for_each(|item| self.pick(depth + 1, item, at, out));
@@ -177,11 +181,12 @@ impl Picker<'_> {
         }
         for element in elements {
             if self.is_absent || self.indices.nulls.get(element) {
-                push_null_items(out, axis + index_axes.len(), 1);
+                push_null_items(out, axis + index_axes.len(), 1)?;
             } else {
                 let item = self.gather.locate(self.indices.slice()[element], items.clone())?;
                 out.extend_items(self.x, axis + 1, item..item + 1);
             }
+            out.check_room()?;
         }
         Ok(())
     }

@@ -39,12 +39,13 @@ impl Operator for OneHot {
         let depth = output.dims[output.rank() - 1].size().unwrap_or_default();
         kernel(move |inputs, out| {
             let (ids, on, off) = (inputs[0], inputs[2], inputs[3]);
+            out.require_room(ids.values.len().saturating_mul(depth))?;
             out.shape.copy_outer_axes(&ids.shape, ids.shape.rank());
             match_values!(&mut out.values,
                 elements => mark(elements, ids.slice(), depth, on, off),
-                text => for &id in ids.slice::<i64>() {
+                _ => for &id in ids.slice::<i64>() {
                     let marks = (0..depth as i64).map(|at| if at == id { on } else { off });
-                    marks.for_each(|mark| text.push(mark.strings().get(0)));
+                    out.try_extend_text(marks.map(|mark| mark.strings().get(0)))?;
                 },
             );
             for id in ids.nulls.positions() {

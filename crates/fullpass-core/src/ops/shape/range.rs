@@ -64,16 +64,22 @@ fn fill<T: Steps>(inputs: &[&Tensor], out: &mut Tensor) -> Result<()> {
         shaped.try_for_each(|other| check_aligned(first, other, axis))?;
         copy_lengths(first, axis, out);
     }
-    for list in 0..out.shape.count(axis) {
-        let [start, limit, step] = bounds::<T>(inputs, list);
+    let (lists, mut total) = (out.shape.count(axis), 0);
+    for list in 0..lists {
         let length = match out.shape.axes[axis].size() {
             Some(size) => size,
             None if inputs.iter().any(|input| input.nulls.get(source_index(input, list))) => 0,
-            None => T::length([start, limit, step])
+            None => T::length(bounds(inputs, list))
                 .and_then(check_computed_length)
                 .map_err(|error| error.at_row(out.shape.row_of(axis, list)))?,
         };
         out.shape.axes[axis].push_length(length);
+        total += length;
+    }
+    out.require_room(total)?;
+    for list in 0..lists {
+        let ([start, _, step], length) =
+            (bounds::<T>(inputs, list), out.shape.axes[axis].range(list).len());
         out.buffer().extend((0..length).map(|steps| start.advance(steps, step)));
     }
     Ok(())

@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::{expand_dims, flatten, positions, squeeze};
 use crate::graph::{Kernel, Node, Operator, any_nullable, kernel, operands};
 use crate::ops::lists::{
-    at_level_of, check_aligned, check_computed_length, common_dims, in_graph, is_absent,
-    require_axis, require_integers, require_level_of, require_plain, source_element, unequal,
+    MAX_COMPUTED_LENGTH, at_level_of, check_aligned, check_computed_length, common_dims, in_graph,
+    is_absent, require_axis, require_integers, require_level_of, require_plain, source_element,
+    source_row, unequal,
 };
 use crate::ops::math::{broadcast, cast};
 use crate::{DType, Dim, Expr, Result, Tensor, Type, bail};
@@ -114,6 +115,9 @@ impl Operator for Repeat {
             if kind == Counts::PerItem {
                 check_aligned(x, counts, axis + 1)?;
             }
+            if kind == Counts::Scalar {
+                out.require_room(repeated_elements(x, counts))?;
+            }
             out.shape.copy_outer_axes(&x.shape, axis);
             (0..x.shape.count(axis)).try_for_each(|list| {
                 let repeated = repeat_list(x, axis, list, (counts, kind), out);
@@ -126,6 +130,16 @@ impl Operator for Repeat {
         let is_once = inputs[1].ty().rank() == 0 && inputs[1].value()?.slice::<i64>() == [1];
         (is_once && inputs[0].ty() == output).then(|| inputs[0].clone())
     }
+}
+
+/// The elements that one count for each row makes, so that too many are refused before any is
+/// made. A count that is wrong by itself is left to be reported with its row.
+fn repeated_elements(x: &Tensor, counts: &Tensor) -> usize {
+    let of_row = |row| match count_at(counts, source_row(counts, row)) {
+        Ok(count @ ..=MAX_COMPUTED_LENGTH) => count * x.shape.elements(0, row..row + 1).len(),
+        _ => 0,
+    };
+    (0..x.rows()).map(of_row).fold(0, usize::saturating_add)
 }
 
 #[inline]
@@ -161,9 +175,12 @@ fn repeat_list(
             check_computed_length(length)?;
         }
         if axis + 1 == x.shape.rank() {
-            out.repeat_element(x, item, count);
+            out.try_repeat(x, item, count)?;
         } else {
-            (0..count).for_each(|_| out.extend_items(x, axis + 1, item..item + 1));
+            for _ in 0..count {
+                out.extend_items(x, axis + 1, item..item + 1);
+                out.check_room()?;
+            }
         }
     }
     out.shape.axes[axis].push_length(length);

@@ -149,12 +149,15 @@ fn regroup(x: &Tensor, axes: Range<usize>, new: &[Dim], out: &mut Tensor) -> Res
     for list in 0..x.shape.count(axes.start) {
         let items = x.shape.descendants(axes.clone(), list..list + 1);
         match (leftover(items.len(), need, open.is_some()), open) {
-            (Some(length), Some(open)) => (0..product(&new[..open]))
-                .for_each(|_| out.shape.axes[axes.start + open].push_length(length)),
+            (Some(length), Some(open)) => {
+                let lists = product(&new[..open]);
+                out.require_bytes(lists * size_of::<usize>())?;
+                (0..lists).for_each(|_| out.shape.axes[axes.start + open].push_length(length));
+            }
             (Some(_), None) => {}
             (None, _) if is_absent(x, axes.start, list) => {
                 out.extend_items(x, axes.end, copied..items.start);
-                push_null_items(out, axes.start, 1);
+                push_null_items(out, axes.start, 1)?;
                 copied = items.end;
             }
             (None, _) => {

@@ -79,10 +79,10 @@ impl Operator for Resize {
                 match fill {
                     _ if length >= size => {}
                     Some(fill) => {
-                        let count = push_blank_items(out, axis + 1, size - length);
-                        out.repeat_element(fill, source_element(fill, x, axis, list), count);
+                        let count = push_blank_items(out, axis + 1, size - length)?;
+                        out.try_repeat(fill, source_element(fill, x, axis, list), count)?;
                     }
-                    None if is_absent(x, axis, list) => push_null_items(out, axis + 1, size),
+                    None if is_absent(x, axis, list) => push_null_items(out, axis + 1, size)?,
                     None => return misfit("at least"),
                 }
             }

@@ -72,6 +72,7 @@ impl Operator for Scatter {
         kernel(move |inputs, out| {
             let (values, indices, fill) = (inputs[0], inputs[1], inputs[3]);
             check_aligned(values, indices, axis + 1)?;
+            out.require_room(values.shape.count(axis).saturating_mul(size))?;
             copy_lengths(values, axis, out);
             PLACES.with_borrow_mut(|places| {
                 for (list, elements) in values.shape.lists(axis).enumerate() {
@@ -140,17 +141,16 @@ impl List<'_> {
             if rivals.len() > 1 && if_repeated == IfRepeated::Fail {
                 bail!(Data, "position {position} is given more than one value");
             }
-            out.repeat_element(fill, fill_element, position - written);
+            out.try_repeat(fill, fill_element, position - written)?;
             out.repeat_element(self.values, element, 1);
             written = position + 1;
         }
-        out.repeat_element(fill, fill_element, self.size - written);
-        Ok(())
+        out.try_repeat(fill, fill_element, self.size - written)
     }
 
     fn add<T: Element>(self, out: &mut Tensor, add: impl Fn(T, T) -> Option<T>) -> Result<()> {
         let start = out.values.len();
-        out.repeat_element(self.fill.0, self.fill.1, self.size);
+        out.try_repeat(self.fill.0, self.fill.1, self.size)?;
         let (totals, values) = (&mut out.buffer::<T>()[start..], self.values.slice::<T>());
         for &(position, element) in self.places.iter().filter(|at| !self.values.nulls.get(at.1)) {
             totals[position] = add(totals[position], values[element])

@@ -9,9 +9,9 @@ use super::hash_bucket::{SEED, chain_hashes};
 use super::join::{joined_dtype, write_joined};
 use super::{NumberFormat, as_string, fingerprint64};
 use crate::graph::{Kernel, Node, Operator, any_nullable, kernel};
-use crate::ops::lists::require_one_level;
+use crate::ops::lists::{check_computed_length, require_one_level};
 use crate::ops::math::at_one_level;
-use crate::{DType, Dim, Expr, MAX_VALUES_PER_ROW, Result, Tensor, Type, Values, bail, error};
+use crate::{DType, Dim, Expr, Result, Tensor, Type, Values, bail};
 
 /// How [`cross_hashed`] turns a combination into a bucket.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -93,7 +93,8 @@ impl Operator for Cross {
         match self.combine.clone() {
             Combine::Join(separator) => each_combination(move |inputs, chosen, out| {
                 let parts = inputs.iter().zip(chosen).map(|(x, &index)| x.strings().get(index));
-                out.strings_mut().push_with(|out| write_joined(parts, &separator, out));
+                let room = out.room;
+                out.strings_mut().push_with(|out| write_joined(parts, &separator, room, out));
             }),
             Combine::Hash(hash) => each_combination(move |inputs, chosen, out| {
                 let parts = inputs.iter().zip(chosen).map(|(x, &index)| match &x.values {
@@ -117,17 +118,17 @@ fn each_combination(
     push: impl Fn(&[&Tensor], &[usize], &mut Tensor) + Send + Sync + 'static,
 ) -> Result<Kernel> {
     kernel(move |inputs, out| {
+        let total = (0..out.rows()).try_fold(0, |total, row| {
+            check_computed_length(combinations(inputs, row))
+                .map(|count| total + count)
+                .map_err(|error| error.at_row(row))
+        });
+        out.require_room(total?)?;
         ODOMETER.with_borrow_mut(|(lists, chosen)| {
             for row in 0..out.rows() {
                 lists.clear();
                 lists.extend(inputs.iter().map(|x| x.shape.elements(0, row..row + 1)));
-                let count =
-                    lists.iter().fold(1, |count: usize, list| count.saturating_mul(list.len()));
-                if count > MAX_VALUES_PER_ROW {
-                    let error =
-                        error!(Data, "a cross is past the limit of {MAX_VALUES_PER_ROW} values");
-                    return Err(error.at_row(row));
-                }
+                let count = combinations(inputs, row);
                 out.shape.axes.iter_mut().for_each(|axis| axis.push_length(count));
                 chosen.clear();
                 chosen.extend(lists.iter().map(|list| list.start));
@@ -142,6 +143,12 @@ fn each_combination(
             Ok(())
         })
     })
+}
+
+#[inline]
+fn combinations(inputs: &[&Tensor], row: usize) -> usize {
+    let lengths = inputs.iter().map(|x| x.shape.elements(0, row..row + 1).len());
+    lengths.fold(1, usize::saturating_mul)
 }
 
 /// Moves to the next combination, as an odometer does.

@@ -65,6 +65,7 @@ pub(crate) fn try_write(
         } else {
             let written = out.strings_mut().push_with(|bytes| function(index, bytes));
             written.map_err(|error| error.at_row(out.shape.row_of_element(index)))?;
+            out.room.check(out.strings().parts().1.len())?;
         }
     }
     Ok(())

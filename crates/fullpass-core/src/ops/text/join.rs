@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::each_string::{text_type, try_write};
 use crate::graph::{Kernel, Node, Operator, kernel};
 use crate::ops::elementwise::{self, source_index};
-use crate::{DType, Expr, Result, Type, bail};
+use crate::{DType, Expr, Result, Room, Type, bail};
 
 /// The strings of `parts` one after another, with `separator` between them.
 pub fn join(parts: &[&Expr], separator: &str) -> Result<Expr> {
@@ -30,9 +30,10 @@ impl Operator for Join {
     fn kernel(&self, _: &[Node], _: &Type) -> Result<Kernel> {
         let separator = self.separator.clone();
         kernel(move |inputs, out| {
+            let room = out.room;
             try_write(inputs, out, |index, out| {
                 let parts = inputs.iter().map(|x| x.strings().get(source_index(x, index)));
-                write_joined(parts, &separator, out);
+                write_joined(parts, &separator, room, out);
                 Ok(())
             })
         })
@@ -45,14 +46,18 @@ pub(super) fn joined_dtype(inputs: &[Node]) -> DType {
     if any_bytes { DType::Bytes } else { DType::String }
 }
 
+/// Stops once `out` has outgrown `room`, for which the kernel's caller refuses it.
 #[inline]
 pub(super) fn write_joined<'a>(
     parts: impl Iterator<Item = &'a [u8]>,
     separator: &str,
+    room: Room,
     out: &mut Vec<u8>,
 ) {
     for (position, part) in parts.enumerate() {
-        if position > 0 {
+        if out.len() > room.bytes() {
+            return;
+        } else if position > 0 {
             out.extend_from_slice(separator.as_bytes());
         }
         out.extend_from_slice(part);

@@ -67,6 +67,10 @@ impl Operator for Ngrams {
     fn kernel(&self, _: &[Node], _: &Type) -> Result<Kernel> {
         let options = self.0.clone();
         kernel(move |inputs, out| {
+            let lists = inputs[0].shape.lists(inputs[0].shape.rank() - 1);
+            out.require_room(
+                lists.map(|list| options.total(list.len())).fold(0, usize::saturating_add),
+            )?;
             map_lists(inputs[0], out, |list, out| options.push_all(inputs[0], list, out))
         })
     }
@@ -121,7 +125,8 @@ impl NgramOptions {
         let parts = std::iter::repeat_n(left.as_bytes(), before)
             .chain(tokens.map(|index| x.strings().get(index)))
             .chain(std::iter::repeat(right.as_bytes()));
-        out.strings_mut().push_with(|out| write_joined(parts.take(width), &self.separator, out));
+        let (parts, room) = (parts.take(width), out.room);
+        out.strings_mut().push_with(|out| write_joined(parts, &self.separator, room, out));
     }
 }
 

@@ -36,10 +36,15 @@ impl Operator for ReduceJoin {
     fn kernel(&self, _: &[Node], _: &Type) -> Result<Kernel> {
         let (separator, skips) = (self.separator.clone(), self.skip_leading_blanks);
         kernel(move |inputs, out| {
-            let strings = inputs[0].strings();
+            let (strings, room) = (inputs[0].strings(), out.room);
             reduce_lists(inputs[0], out, |list, out| {
                 let parts = list.map(|index| strings.get(index));
-                write_joined(parts.skip_while(|part| skips && part.is_empty()), &separator, out);
+                write_joined(
+                    parts.skip_while(|part| skips && part.is_empty()),
+                    &separator,
+                    room,
+                    out,
+                );
                 Ok(())
             })
         })

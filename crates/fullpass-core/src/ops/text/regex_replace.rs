@@ -8,7 +8,7 @@ use super::each_string::{rewrite, text_type};
 use super::{Encoding, re2};
 use crate::graph::{Kernel, Node, Operator, kernel, operands};
 use crate::ops::elementwise;
-use crate::{DType, Expr, Result, Type, bail, quoted};
+use crate::{DType, Expr, Result, Room, Type, bail, quoted};
 
 /// Replaces every match of `pattern`, in RE2's syntax, or with `all` unset the first.
 ///
@@ -38,7 +38,10 @@ impl Operator for RegexReplace {
 
     fn kernel(&self, _: &[Node], _: &Type) -> Result<Kernel> {
         let replacer = self.compile()?;
-        kernel(move |inputs, out| rewrite(inputs[0], out, |text, out| replacer.write(text, out)))
+        kernel(move |inputs, out| {
+            let room = out.room;
+            rewrite(inputs[0], out, |text, out| replacer.write(text, room, out))
+        })
     }
 }
 
@@ -82,7 +85,8 @@ impl RegexReplace {
 }
 
 impl Replacer {
-    fn write(&self, text: &[u8], out: &mut Vec<u8>) {
+    /// Stops once `out` has outgrown `room`, for which the kernel's caller refuses it.
+    fn write(&self, text: &[u8], room: Room, out: &mut Vec<u8>) {
         let mut slots = [None; 20];
         let slots = &mut slots[..self.slot_count];
         let (mut from, mut copied, mut last_end) = (0, 0, None);
@@ -100,6 +104,9 @@ impl Replacer {
             }
             out.extend_from_slice(&text[copied..found.start]);
             for piece in &self.pieces {
+                if out.len() > room.bytes() {
+                    return;
+                }
                 out.extend_from_slice(match piece {
                     Piece::Text(piece) => piece.as_bytes(),
                     Piece::Group(number) => &text[group(*number).unwrap_or_default()],

@@ -1,0 +1,181 @@
+//! The pages of one column chunk, each charged for before the library allocates what it declares.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use bytes::Bytes;
+use flate2::bufread::MultiGzDecoder;
+use parquet::basic::{Compression, Type};
+use parquet::column::page::{Page, PageMetadata, PageReader};
+use parquet::errors::{ParquetError, Result};
+use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::reader::{ChunkReader, Length};
+use parquet::file::serialized_reader::SerializedPageReader;
+use parquet::schema::types::ColumnDescPtr;
+
+use super::budget::Budget;
+use super::file::SharedFile;
+use super::text_size::TextSize;
+use super::{plan, thrift};
+use crate::storage::Cursor;
+
+/// What a value in a list takes besides itself: its two levels.
+const LEVEL_BYTES: usize = 4;
+
+pub struct Pages {
+    pages: SerializedPageReader<Chunk>,
+    chunk: Arc<Chunk>,
+    column: ColumnDescPtr,
+    /// The library would inflate gzip for as long as it goes on, so that is done here.
+    is_gzip: bool,
+    text: Option<TextSize>,
+}
+
+impl Pages {
+    /// For a reader that takes `step` of the chunk's `rows` at a time.
+    pub fn new(
+        file: &SharedFile,
+        metadata: &ColumnChunkMetaData,
+        (rows, step): (usize, usize),
+        budget: Arc<Budget>,
+    ) -> Result<Self> {
+        let chunk = Chunk { file: file.for_chunk(metadata), budget, declared: Arc::default() };
+        let (chunk, column) = (Arc::new(chunk), metadata.column_descr_ptr());
+        let is_gzip = matches!(metadata.compression(), Compression::GZIP(_));
+        let as_stored = |metadata: ColumnChunkMetaData| {
+            metadata.into_builder().set_compression(Compression::UNCOMPRESSED).build()
+        };
+        let shown = is_gzip.then(|| as_stored(metadata.clone())).transpose()?;
+        let shown = shown.as_ref().unwrap_or(metadata);
+        let pages = SerializedPageReader::new(chunk.clone(), shown, rows, None)?;
+        let is_text =
+            matches!(column.physical_type(), Type::BYTE_ARRAY | Type::FIXED_LEN_BYTE_ARRAY);
+        let text = is_text.then(|| TextSize::new(column.clone(), step));
+        Ok(Self { pages, chunk, column, is_gzip, text })
+    }
+
+    fn inflate(&self, page: &mut Page) -> Result<()> {
+        let (bytes, plain) = match page {
+            Page::DataPageV2 { is_compressed: false, .. } => return Ok(()),
+            Page::DataPageV2 { buf, def_levels_byte_len, rep_levels_byte_len, .. } => {
+                (buf, *def_levels_byte_len as usize + *rep_levels_byte_len as usize)
+            }
+            Page::DataPage { buf, .. } | Page::DictionaryPage { buf, .. } => (buf, 0),
+        };
+        let declared = self.chunk.declared.load(Relaxed);
+        let (levels, values) = bytes.split_at_checked(plain).ok_or_else(inconsistent)?;
+        let mut inflated = Vec::with_capacity(declared);
+        inflated.extend_from_slice(levels);
+        if declared > plain {
+            MultiGzDecoder::new(values)
+                .take((declared - plain) as u64 + 1)
+                .read_to_end(&mut inflated)?;
+        }
+        *bytes = inflated.into();
+        if bytes.len() == declared { Ok(()) } else { Err(inconsistent()) }
+    }
+
+    /// The bytes that decoding `page` takes, beyond what the footer has shown to be needed.
+    fn decoded_size(&mut self, page: &Page) -> Option<usize> {
+        let values = page.num_values() as usize;
+        // Each entry takes a byte, unless it is one of the two bools.
+        if page.is_dictionary_page() && values > page.buffer().len().max(2) {
+            return None;
+        }
+        let text = self.text.as_mut().map_or(Some(0), |text| text.of(page))?;
+        let each = match self.column.max_rep_level() {
+            _ if page.is_dictionary_page() => plan::width(&self.column),
+            // Without lists, no more values are decoded at once than rows are asked for.
+            0 => 0,
+            _ => plan::width(&self.column) + LEVEL_BYTES,
+        };
+        Some(values.saturating_mul(each).saturating_add(text))
+    }
+}
+
+impl PageReader for Pages {
+    fn get_next_page(&mut self) -> Result<Option<Page>> {
+        let Some(mut page) = self.pages.get_next_page()? else { return Ok(None) };
+        if self.is_gzip {
+            self.inflate(&mut page)?;
+        }
+        let size = self.decoded_size(&page).ok_or_else(inconsistent)?;
+        self.chunk.charge(0, size).map(|()| Some(page))
+    }
+
+    fn peek_next_page(&mut self) -> Result<Option<PageMetadata>> {
+        self.pages.peek_next_page()
+    }
+
+    fn skip_next_page(&mut self) -> Result<()> {
+        self.pages.skip_next_page()
+    }
+}
+
+impl Iterator for Pages {
+    type Item = Result<Page>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.get_next_page().transpose()
+    }
+}
+
+fn inconsistent() -> ParquetError {
+    ParquetError::General("a page does not hold what its header says".into())
+}
+
+/// The file as the library reads it: first a page's header, which it keeps to itself, and then
+/// the page.
+struct Chunk {
+    file: SharedFile,
+    budget: Arc<Budget>,
+    /// The uncompressed size in the last header.
+    declared: Arc<AtomicUsize>,
+}
+
+impl Chunk {
+    fn charge(&self, stored: usize, inflated: usize) -> Result<()> {
+        self.budget
+            .charge(stored, inflated)
+            .map_err(|error| ParquetError::General(error.message().into()))
+    }
+}
+
+impl Length for Chunk {
+    fn len(&self) -> u64 {
+        self.file.len()
+    }
+}
+
+impl ChunkReader for Chunk {
+    type T = Header;
+
+    fn get_read(&self, start: u64) -> Result<Header> {
+        Ok(Header { bytes: self.file.get_read(start)?, declared: Some(self.declared.clone()) })
+    }
+
+    fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes> {
+        let bytes = self.file.get_bytes(start, length)?;
+        self.charge(length, self.declared.load(Relaxed)).map(|()| bytes)
+    }
+}
+
+/// Notes the size in a page's header when it is first read, since not every one that is opened is.
+struct Header {
+    bytes: BufReader<Cursor>,
+    declared: Option<Arc<AtomicUsize>>,
+}
+
+impl Read for Header {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        const UNCOMPRESSED_SIZE: i16 = 2;
+        if let Some(declared) = self.declared.take() {
+            let header = &mut self.bytes.fill_buf()?;
+            let size = thrift::find_field(header, UNCOMPRESSED_SIZE, thrift::I32)
+                .and_then(|()| usize::try_from(thrift::zigzag(header)?).ok());
+            declared.store(size.ok_or_else(|| io::Error::other("a page has no size"))?, Relaxed);
+        }
+        self.bytes.read(buffer)
+    }
+}
