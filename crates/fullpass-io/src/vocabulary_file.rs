@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use fullpass_core::{DType, Expr, Node, Result, Strings, Tensor, VocabularyFormat};
+use fullpass_core::{DType, Expr, Node, Result, Strings, Tensor, VocabularyFormat, error};
 
 use crate::read_records;
 use crate::storage::Location;
@@ -11,6 +11,11 @@ use crate::storage::Location;
 pub fn read_vocabulary_file(path: &Path, format: VocabularyFormat) -> Result<Expr> {
     let entries = match format {
         VocabularyFormat::Text => lines(&Location::from(path).read()?),
+        VocabularyFormat::TfrecordGzip if Location::from(path).metadata()?.size == 0 => {
+            return Err(
+                error!(Data, "this file is cut short: it has no bytes").in_file(path.display())
+            );
+        }
         VocabularyFormat::TfrecordGzip => read_records(path)?,
     };
     let is_text = entries.iter().all(|entry| str::from_utf8(entry).is_ok());

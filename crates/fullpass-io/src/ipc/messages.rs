@@ -94,6 +94,7 @@ pub(super) struct Batches {
     dictionaries: Arc<HashMap<i64, ArrayRef>>,
     /// The decompressed bytes of each dictionary, all of which are held at once.
     dictionary_bytes: HashMap<i64, usize>,
+    has_ended: bool,
 }
 
 enum Source {
@@ -143,11 +144,19 @@ impl Batches {
             bail!(Data, "this Arrow file has another byte order than this machine");
         }
         let schema = Arc::new(decoding(|| try_fb_to_schema(schema))?);
-        Ok(Self { source, schema, dictionaries: Arc::default(), dictionary_bytes: HashMap::new() })
+        Ok(Self {
+            source,
+            schema,
+            dictionaries: Arc::default(),
+            dictionary_bytes: HashMap::new(),
+            has_ended: false,
+        })
     }
 
     pub fn next_batch(&mut self) -> Result<Option<Encoded>> {
-        while let Some(message) = self.source.next_message()? {
+        while !self.has_ended
+            && let Some(message) = self.source.next_message()?
+        {
             let header = message.header()?;
             if let Some(batch) = header.header_as_record_batch() {
                 let first = batch.nodes().and_then(|nodes| nodes.iter().next());
@@ -181,6 +190,7 @@ impl Batches {
             let (known, version) = (Arc::make_mut(&mut self.dictionaries), header.version());
             decoding(|| read_dictionary(&message.body, entries, &self.schema, known, &version))?;
         }
+        self.has_ended = true;
         Ok(None)
     }
 
