@@ -70,7 +70,10 @@ STREAMS = {
 DELTAS = {"n": "DELTA_BINARY_PACKED", "s": "DELTA_BYTE_ARRAY"}
 FILES = {
     **STREAMS,
-    **{f"{name}.gz": lambda make=make: gzip.compress(make(), mtime=0) for name, make in STREAMS.items()},
+    **{
+        f"{name}.gz": lambda make=make: gzip.compress(make(), mtime=0)
+        for name, make in STREAMS.items()
+    },
     **{f"{name}.zst": lambda make=make: zstd(make()) for name, make in STREAMS.items()},
     **{f"{c}.arrow": lambda c=c: ipc(pa.ipc.new_file, c) for c in [None, "lz4", "zstd"]},
     **{
@@ -106,7 +109,9 @@ def flips(content, positions=None):
         yield content[:at] + bytes([content[at] ^ 1 << bits.randrange(8)]) + content[at + 1 :]
 
 
-@pytest.mark.parametrize("kind", [kind for kind in FILES if kind not in ["csv", "jsonl", "tfrecord"]])
+@pytest.mark.parametrize(
+    "kind", [kind for kind in FILES if kind not in ["csv", "jsonl", "tfrecord"]]
+)
 def test_a_file_with_an_end_mark_is_refused_wherever_it_is_cut(kind):
     whole, name = FILES[kind](), f"data.{kind}"
     assert [row["n"] for row in outcome(name, whole)] == [row["n"] for row in ROWS]
@@ -145,7 +150,9 @@ def test_the_checksum_of_a_parquet_page_is_verified():
     assert all(outcome("a.parquet", f) is None for f in flips(whole, range(start, start + 24)))
 
 
-@pytest.mark.parametrize(("rows", "total"), [(0, 0), (1, 1), (3, 3), (2, 5), (2**62, 2**62), (-1, 0)])
+@pytest.mark.parametrize(
+    ("rows", "total"), [(0, 0), (1, 1), (3, 3), (2, 5), (2**62, 2**62), (-1, 0)]
+)
 def test_a_parquet_footer_that_lies_about_its_rows_is_refused(rows, total):
     page = data_page(struct.pack("<2q", 7, 8), 2)
     assert outcome("a.parquet", forged(page, 2)) == [{"x": 7}, {"x": 8}]

@@ -76,7 +76,9 @@ def endless(compress, start, filler):
         ("header.csv.zst", b"x", b"x", "longer than 1 MiB"),
         ("columns.csv.zst", b"x", b",x", "longer than 1 MiB"),
         ("line.csv.gz", b"x\n1\n", b"1", "limit of 64 MiB"),
-        pytest.param("quote.csv.zst", b'x\n"', b"a" * 1023 + b"\n", "limit of 64 MiB", marks=pytest.mark.slow),
+        pytest.param(
+            "quote.csv.zst", b'x\n"', b"a" * 1023 + b"\n", "limit of 64 MiB", marks=pytest.mark.slow
+        ),
         pytest.param("line.jsonl.zst", b'{"x": "', b"a", "limit of 64 MiB", marks=pytest.mark.slow),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -106,7 +108,10 @@ LONG_ENTRY = dictionary_page(sized(b"x" * MIB), 1)
 ONE_LONG_LIST = sized(run_of(0, 1) + run_of(1, MOST - 1)) + sized(run_of(1, MOST))
 INFLATES, LIES = "past the limit of 1 GiB", "does not hold what its header says"
 PARQUET = {
-    "a declared size": (lambda: forged(data_page(b"\0", 1, size=MOST), codec=forge.SNAPPY), INFLATES),
+    "a declared size": (
+        lambda: forged(data_page(b"\0", 1, size=MOST), codec=forge.SNAPPY),
+        INFLATES,
+    ),
     "more gzip than is declared": (
         lambda: forged(data_page(endless(gzip.compress, b"", b"\0"), 1, size=8), codec=forge.GZIP),
         LIES,
@@ -118,26 +123,41 @@ PARQUET = {
     "a dictionary's count": (lambda: forged(dictionary_page(bytes(8), MOST)), LIES),
     "one long list": (
         lambda: forged(
-            dictionary_page(bytes(8), 1) + data_page(ONE_LONG_LIST + b"\1" + run_of(0, MOST), MOST, forge.CODES),
+            dictionary_page(bytes(8), 1)
+            + data_page(ONE_LONG_LIST + b"\1" + run_of(0, MOST), MOST, forge.CODES),
             repetition=forge.REPEATED,
         ),
         INFLATES,
     ),
     "one long string in every row": (
-        lambda: forged(LONG_ENTRY + data_page(b"\1" + run_of(0, 50_000), 50_000, forge.CODES), 50_000, **TEXT),
+        lambda: forged(
+            LONG_ENTRY + data_page(b"\1" + run_of(0, 50_000), 50_000, forge.CODES), 50_000, **TEXT
+        ),
         INFLATES,
     ),
     "shared prefixes": (
         lambda: forged(
-            data_page(deltas(200_000, 0, 1) + deltas(200_000, 1) + bytes(200_000), 200_000, forge.DELTA_PREFIXES),
+            data_page(
+                deltas(200_000, 0, 1) + deltas(200_000, 1) + bytes(200_000),
+                200_000,
+                forge.DELTA_PREFIXES,
+            ),
             200_000,
             **TEXT,
         ),
         INFLATES,
     ),
-    "a count of lengths": (lambda: forged(data_page(deltas(2**40, 0), 1, forge.DELTA_LENGTHS), **TEXT), LIES),
+    "a count of lengths": (
+        lambda: forged(data_page(deltas(2**40, 0), 1, forge.DELTA_LENGTHS), **TEXT),
+        LIES,
+    ),
     "a null of fixed length": (
-        lambda: forged(data_page(sized(run_of(0, 1)), 1), kind=forge.FIXED, length=MOST, repetition=forge.OPTIONAL),
+        lambda: forged(
+            data_page(sized(run_of(0, 1)), 1),
+            kind=forge.FIXED,
+            length=MOST,
+            repetition=forge.OPTIONAL,
+        ),
         INFLATES,
     ),
     "nested groups": (lambda: forged(data_page(bytes(8), 1), groups=100_000), "limit of 64 groups"),
@@ -243,7 +263,9 @@ def test_missing_values_of_a_wide_shape_are_refused(name):
     assert INFLATES in refusal_of(name, content[name], schema)
 
 
-@pytest.mark.parametrize("shape", ["4000000000", "100000, 100000", "*, 100000000", "1, " * 64 + "1"])
+@pytest.mark.parametrize(
+    "shape", ["4000000000", "100000, 100000", "*, 100000000", "1, " * 64 + "1"]
+)
 def test_a_schema_with_a_huge_shape_is_refused(shape):
     with pytest.raises(fp.Error, match="past the limit"):
         fp.read([{}], schema={"x": f"float32[{shape}]?"}).to_arrow()
@@ -274,7 +296,11 @@ def test_a_tensor_that_an_operator_would_make_is_refused(expression):
 
 
 def test_a_single_row_is_refused_and_the_next_is_served():
-    fitted = fp.analyze(lambda x: {"y": fp.tile(x["l"], x["n"])}, [{"l": [1], "n": 1}], schema={"l": "int64[*]", "n": "int64"})
+    fitted = fp.analyze(
+        lambda x: {"y": fp.tile(x["l"], x["n"])},
+        [{"l": [1], "n": 1}],
+        schema={"l": "int64[*]", "n": "int64"},
+    )
     with pytest.raises(fp.DataError, match="past the limit of 1024 MiB"):
         fitted.transform_row({"l": [1] * 1000, "n": 10**7})
     assert list(fitted.transform_row({"l": [1], "n": 2})["y"]) == [1, 1]

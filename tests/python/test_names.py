@@ -21,7 +21,9 @@ def nothing_is_written_outside_the_output(tmp_path, monkeypatch):
     monkeypatch.chdir(folder)
     yield
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
-    assert [path for path in files if path.relative_to(tmp_path).parts[:5] != (*"abcd", "out")] == []
+    assert [
+        path for path in files if path.relative_to(tmp_path).parts[:5] != (*"abcd", "out")
+    ] == []
 
 
 def with_vocabularies(*names, module=fp, **options):
@@ -82,8 +84,6 @@ def test_two_vocabularies_never_share_a_file():
 
     with pytest.raises(fp.Error, match="would replace another's file"):
         fp.analyze(function, ROWS).save("out")
-
-
 
 
 @pytest.mark.parametrize("format", ["parquet", "tfrecord", "jsonl"])
