@@ -1,4 +1,4 @@
-"""Input past a limit of docs/limits.md is refused within a cap on memory, and honest input is not."""
+"""Input past a limit is refused within a cap on memory, and honest input is not refused."""
 
 import gzip
 import io
