@@ -135,6 +135,15 @@ def test_without_drops_only_what_needs_the_input(fitted):
     ]
     with pytest.raises(fp.UsageError, match="did you mean 'delay'"):
         fitted.without("dealy")
+    with pytest.raises(fp.UsageError, match="'late' is an output; to drop it, name a raw column"):
+        fitted.without("late")
+
+
+@pytest.mark.parametrize("source", ["out", "out/*", "out/transform_graph"])
+def test_reading_a_whole_output_folder_says_where_its_rows_are(source, tmp_path):
+    fp.run(dict, analyze=[{"x": 1}], output=tmp_path / "out")
+    with pytest.raises(fp.UsageError, match="rows are in its transformed_examples/Split-"):
+        fp.read(tmp_path / source).to_arrow()
 
 
 def test_a_saved_transform_can_be_moved(fitted, tmp_path):

@@ -137,7 +137,7 @@ def exp(x: Operand) -> Column:
 
 
 def expm1(x: Operand) -> Column:
-    """`exp(x) - 1`, accurate near zero, of each value.
+    """`exp(x) - 1`, which stays accurate near zero.
 
     Example:
         >>> import fullpass as fp
@@ -163,7 +163,7 @@ def log(x: Operand) -> Column:
 
 
 def log1p(x: Operand) -> Column:
-    """`log(1 + x)`, accurate near zero, of each value.
+    """`log(1 + x)`, which stays accurate near zero.
 
     Example:
         >>> import fullpass as fp
@@ -410,7 +410,7 @@ def erfc(x: Operand) -> Column:
 
 
 def lgamma(x: Operand) -> Column:
-    """The logarithm of the gamma function's magnitude of each value.
+    """`log(abs(gamma(x)))` of each value.
 
     Example:
         >>> import fullpass as fp

@@ -184,6 +184,9 @@ impl FittedTransform {
     pub fn without(&self, inputs: &[&str]) -> Result<Self> {
         let known = &self.0.input_positions;
         if let Some(name) = inputs.iter().find(|&&name| !known.contains_key(name)) {
+            if self.outputs().iter().any(|output| output.feature() == *name) {
+                bail!(Usage, "'{name}' is an output; to drop it, name a raw column that it needs");
+            }
             let names: BTreeSet<&str> = known.keys().map(String::as_str).collect();
             bail!(Usage, "{}", no_such("input", name, names));
         }

@@ -9,6 +9,7 @@ use fullpass_core::{Error, Result, bail, error};
 use glob::{Pattern, PatternError};
 
 use super::objects;
+use crate::graph_folder::GRAPH_MANIFEST;
 use crate::storage::{Location, require_finished};
 
 /// Where a job's output folder has its rows.
@@ -31,6 +32,13 @@ pub fn resolve(patterns: &[String]) -> Result<Vec<Location>> {
             Some(pattern) => expand(pattern)?,
             None => objects::expand(&location)?,
         };
+        if found.iter().any(|file| file.file_name().is_some_and(|name| name == GRAPH_MANIFEST)) {
+            bail!(
+                Usage,
+                "'{pattern}' takes in a saved transform, which is not data; a job's rows are in \
+                 its {EXAMPLES_FOLDER}/Split-<name>"
+            );
+        }
         for file in found {
             if seen.insert(file.canonical()?) {
                 files.push(file);
