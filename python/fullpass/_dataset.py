@@ -112,6 +112,8 @@ class Dataset:
     def types(self) -> dict[str, str]:
         """The type of each column, in the form that `schema=` and `explain` take.
 
+        Without a schema, finding them takes a pass over CSV, JSON and TFRecord files.
+
         Example:
             >>> import fullpass as fp
             >>> fp.read([{"fare": 4.5, "tags": ["late"]}]).types
