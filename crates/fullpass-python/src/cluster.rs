@@ -7,11 +7,12 @@ use fullpass_engine::cluster::{Cluster, Draft, Launch, Launcher, Worker};
 use fullpass_engine::{Destination, Engine, Format, Preprocessing, Split};
 use pyo3::prelude::*;
 
-use crate::data::{PyData, PySchema};
+use crate::data::PyData;
 use crate::engine::{Resources, detached, in_python};
 use crate::files::parse_recipe;
 use crate::fitted::PyFitted;
 use crate::refit::Refit;
+use crate::schema::PySchema;
 use crate::tracer::Tracer;
 
 /// Holds a `fullpass.runners._launch.Launcher`.

@@ -2,9 +2,10 @@
 
 use pyo3::prelude::*;
 
-use crate::data::{PyData, PySchema};
+use crate::data::PyData;
 use crate::engine::{Resources, detached};
 use crate::expr::PyExpr;
+use crate::schema::PySchema;
 
 /// The given columns of `data`, or all of them, as constants.
 #[pyfunction]

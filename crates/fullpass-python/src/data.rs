@@ -1,28 +1,24 @@
-//! Datasets and schemas from Python.
-
-use std::path::PathBuf;
-use std::sync::Arc;
+//! Datasets from Python.
 
 use arrow_array::RecordBatch;
 use arrow_ipc::reader::StreamReader;
 use arrow_ipc::writer::StreamWriter;
 use arrow_schema::{ArrowError, SchemaRef};
-use fullpass_core::{Field, Result, Value, bail, error};
+use fullpass_core::{Result, error};
 use fullpass_engine::Dataset;
+use fullpass_io::RowsInput;
 use fullpass_io::files::Listing;
-use fullpass_io::{RowsInput, Schema};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedStr;
-use pyo3::types::{PyDict, PyList};
+use pyo3::types::PyList;
 use pyo3_arrow::input::AnyRecordBatch;
 
+use crate::dicts::plain_rows;
 use crate::engine::{Resources, detached};
 use crate::error::raising;
 use crate::fitted::PyFitted;
 use crate::functions::to_options;
-use crate::nested::{Names, find, holds_dicts};
-use crate::value::{from_python, to_python};
+use crate::schema::PySchema;
 
 /// Rows that the engine can read any number of times.
 #[pyclass(name = "Data", module = "fullpass._native", frozen)]
@@ -123,125 +119,4 @@ impl PyData {
 
 fn unsendable(cause: impl std::fmt::Display) -> fullpass_core::Error {
     error!(Data, "this dataset cannot be sent to another process: {cause}")
-}
-
-pub type Row = Vec<(Arc<str>, Value<'static>)>;
-
-/// Rows of plain values, in which a key that ever holds dicts gives way to their dotted names.
-pub fn plain_rows(rows: &[Bound<'_, PyAny>]) -> Result<Vec<Row>> {
-    let mut nested = foldhash::HashMap::<String, Names>::default();
-    for_each_entry(rows, |_, name, value| match holds_dicts(value) {
-        true => nested.entry(name.to_owned()).or_default().add(name, value, 0),
-        false => Ok(()),
-    })?;
-    let mut columns = foldhash::HashMap::<String, Vec<Arc<str>>>::default();
-    for (name, names) in nested {
-        columns.insert(name, names.columns().map(Arc::from).collect());
-    }
-    let mut plain = vec![Row::new(); rows.len()];
-    for_each_entry(rows, |row, name, value| {
-        let Some(own) = columns.get(name) else {
-            plain[row].push((name.into(), from_python(value)?.into_owned()));
-            columns.insert(name.to_owned(), vec![name.into()]);
-            return Ok(());
-        };
-        let is_nested = own.first().is_none_or(|column| column.len() > name.len());
-        if is_nested && !(value.is_none() || value.is_instance_of::<PyList>() || holds_dicts(value))
-        {
-            bail!(Data, "expected a dict, as in other rows, found {}", value.get_type());
-        }
-        own.iter().try_for_each(|column| {
-            let found = match column.get(name.len() + 1..) {
-                Some(path) => find(value, path, false)?,
-                None => Some(value.clone()),
-            };
-            let found =
-                found.map(|value| from_python(&value).map(Value::into_owned)).transpose()?;
-            plain[row].push((column.clone(), found.unwrap_or_default()));
-            Ok(())
-        })
-    })?;
-    Ok(plain)
-}
-
-fn for_each_entry<'py>(
-    rows: &[Bound<'py, PyAny>],
-    mut visit: impl FnMut(usize, &str, &Bound<'py, PyAny>) -> Result<()>,
-) -> Result<()> {
-    rows.iter().enumerate().try_for_each(|(at, row)| {
-        let visit = |entry: Result<(PyBackedStr, _)>| {
-            let (name, value) = entry?;
-            visit(at, &name, &value).map_err(|error| error.in_column(&name))
-        };
-        entries(row).and_then(|mut all| all.try_for_each(visit)).map_err(|error| error.at_row(at))
-    })
-}
-
-/// The names and values of a row, which is a dict or another mapping.
-pub fn entries<'py>(
-    row: &Bound<'py, PyAny>,
-) -> Result<impl Iterator<Item = Result<(PyBackedStr, Bound<'py, PyAny>)>> + use<'py>> {
-    let dict = row.cast::<PyDict>().cloned().or_else(|_| {
-        let copy = PyDict::new(row.py());
-        let copied =
-            row.hasattr("keys").is_ok_and(|is| is) && copy.call_method1("update", (row,)).is_ok();
-        copied
-            .then_some(copy)
-            .ok_or_else(|| error!(Usage, "a row must be a dict, not {}", row.get_type()))
-    })?;
-    Ok(dict.into_iter().map(|(name, value)| match name.extract() {
-        Ok(name) => Ok((name, value)),
-        Err(_) => Err(error!(Usage, "the name of a column must be a string, not {name}")),
-    }))
-}
-
-/// The columns of a dataset, and the types that they were given as, which no text can spell.
-#[pyclass(name = "Schema", module = "fullpass._native", frozen)]
-pub struct PySchema(pub Schema, Option<Vec<(String, String)>>);
-
-impl From<Schema> for PySchema {
-    fn from(schema: Schema) -> Self {
-        Self(schema, None)
-    }
-}
-
-#[pymethods]
-impl PySchema {
-    #[staticmethod]
-    fn read(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        raising(py, || Ok(Self(Schema::read(&path)?, None)))
-    }
-
-    #[staticmethod]
-    fn parse(py: Python<'_>, text: &str) -> PyResult<Self> {
-        raising(py, || Ok(Self(Schema::parse(text)?, None)))
-    }
-
-    #[staticmethod]
-    fn from_types(py: Python<'_>, types: Vec<(String, String)>) -> PyResult<Self> {
-        raising(py, || Ok(Self(Schema::from_fields(to_fields(&types)?), Some(types))))
-    }
-
-    /// What `from_types` or else `parse` makes it from.
-    fn pack(&self) -> (Option<Vec<(String, String)>>, String) {
-        (self.1.clone(), self.0.to_text())
-    }
-
-    /// Each tensor as JSON, and its default value.
-    fn tensors<'py>(&self, py: Python<'py>) -> PyResult<Vec<(String, Bound<'py, PyAny>)>> {
-        let tensors = self.0.tensors().into_iter().map(|tensor| {
-            let json = serde_json::json!(tensor).to_string();
-            Ok((json, to_python(py, &tensor.default.unwrap_or_default())?))
-        });
-        tensors.collect()
-    }
-}
-
-/// Columns, given the name of each and its type as users spell it.
-pub fn to_fields(types: &[(String, String)]) -> Result<Vec<Field>> {
-    let field = |(name, ty): &(String, String)| match ty.parse() {
-        Ok(ty) => Ok(Field::new(name, ty)),
-        Err(error) => Err(error!(Schema, "{error}").in_column(name)),
-    };
-    types.iter().map(field).collect()
 }

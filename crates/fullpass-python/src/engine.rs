@@ -13,10 +13,11 @@ use fullpass_engine::{Engine, Exporter, MemoryLimit, Monitor, Preprocessing};
 use pyo3::prelude::*;
 
 use crate::cluster::OnCluster;
-use crate::data::{PyData, PySchema};
+use crate::data::PyData;
 use crate::error::{from_exception, to_exception};
 use crate::fitted::{PyFitted, explanation};
 use crate::refit::Refit;
+use crate::schema::PySchema;
 use crate::tracer::Tracer;
 
 /// The interpreter that the job was started from.

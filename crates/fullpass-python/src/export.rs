@@ -13,11 +13,11 @@ use fullpass_io::Schema;
 use pyo3::prelude::*;
 use serde::Serialize;
 
-use crate::data::PySchema;
 use crate::engine::{detached, in_python};
 use crate::error::from_exception;
 use crate::expr::PyExpr;
 use crate::fitted::PyFitted;
+use crate::schema::PySchema;
 
 const AN_EXPORT: &str = "an export";
 

@@ -7,9 +7,10 @@ use fullpass_core::{Result, bail, error};
 use fullpass_engine::Split;
 use pyo3::prelude::*;
 
-use crate::data::{PyData, PySchema};
+use crate::data::PyData;
 use crate::engine::{Interpreter, detached};
 use crate::fitted::PyFitted;
+use crate::schema::PySchema;
 use crate::tracer::Tracer;
 
 /// The value of a keyword, as `fullpass._run` spells it.

@@ -7,6 +7,7 @@ mod cluster;
 mod constants;
 mod data;
 mod datetime;
+mod dicts;
 mod engine;
 mod error;
 mod export;
@@ -20,6 +21,7 @@ mod numpy;
 mod pipeline;
 mod refit;
 mod row;
+mod schema;
 mod tracer;
 mod value;
 mod whole;
@@ -41,7 +43,7 @@ mod _native {
     #[pymodule_export]
     use crate::constants::read_constants;
     #[pymodule_export]
-    use crate::data::{PyData, PySchema};
+    use crate::data::PyData;
     #[pymodule_export]
     use crate::engine::{analyze, explain, main};
     #[pymodule_export]
@@ -66,6 +68,8 @@ mod _native {
     use crate::pipeline::PyPipeline;
     #[pymodule_export]
     use crate::refit::diff;
+    #[pymodule_export]
+    use crate::schema::PySchema;
     #[pymodule_export]
     use crate::whole::PyWhole;
     #[pymodule_export]

@@ -9,7 +9,7 @@ use fullpass_core::{
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList, PyString};
 
-use crate::data::entries;
+use crate::dicts::entries;
 use crate::nested::with_dotted;
 use crate::value::{from_python, to_python};
 

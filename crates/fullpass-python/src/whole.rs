@@ -8,7 +8,7 @@ use fullpass_io::{RowsInput, decode_batch};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::data::{Row, plain_rows};
+use crate::dicts::{Row, plain_rows};
 use crate::engine::{Resources, detached};
 use crate::error::raising;
 use crate::fitted::PyFitted;

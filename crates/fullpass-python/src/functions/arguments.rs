@@ -58,7 +58,7 @@ impl<'py> Arguments<'py> {
     }
 
     pub fn fields(&mut self) -> Result<Vec<Field>> {
-        crate::data::to_fields(&self.option::<Vec<_>>()?)
+        crate::schema::to_fields(&self.option::<Vec<_>>()?)
     }
 
     fn sequence(&mut self) -> Result<Vec<Bound<'py, PyAny>>> {
