@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use fullpass_core::{Error, ErrorKind, FittedTransform, Pipeline, Result};
 use fullpass_io::storage::{Location, Scratch};
-use fullpass_io::{find_graph_folder, write_graph_folder};
+use fullpass_io::{find_graph_folder, read_found_folder, write_graph_folder};
 
 use crate::{Engine, staging};
 
@@ -48,11 +48,10 @@ impl Engine {
     }
 }
 
-/// Adds an export of `served`, which is all or part of `saved`, to the folder that `saved` came from.
+/// Adds to a saved transform's folder an export of the `part` of it that is to be served.
 pub fn add_export(
-    saved: &FittedTransform,
-    served: &FittedTransform,
     folder: impl Into<Location>,
+    part: impl FnOnce(FittedTransform) -> Result<FittedTransform>,
     exporter: &dyn Exporter,
 ) -> Result<()> {
     let folder = find_graph_folder(folder.into())?;
@@ -60,10 +59,12 @@ pub fn add_export(
         Some(path) => Scratch::within(path, "export").map_err(|cause| Error::io(path, cause))?,
         None => Scratch::temporary()?,
     };
-    let copy = Location::from(scratch.path());
-    write_graph_folder(saved, &copy)?;
+    // Read only now, so that the scratch folder vouches for it.
+    let saved = read_found_folder(&folder)?;
+    let (served, copy) = (part(saved.clone())?, Location::from(scratch.path()));
+    write_graph_folder(&saved, &copy)?;
     let before = copy.list()?;
-    exporter.export(served, &scratch.path())?;
+    exporter.export(&served, &scratch.path())?;
     staging::sync(&copy)?;
     // It is gone if a job has replaced the folder, whose new transform this is no export of.
     scratch.require_intact().map_err(|cause| folder.error(cause))?;

@@ -20,7 +20,12 @@ pub const GRAPH_MANIFEST: &str = "fullpass.json";
 
 /// Loads the transform saved in `folder`, or in its `transform_graph`.
 pub fn read_graph_folder(folder: impl Into<Location>) -> Result<FittedTransform> {
-    find_graph_folder(folder.into())?.read_locally(|path| FittedTransform::load(path))
+    read_found_folder(&find_graph_folder(folder.into())?)
+}
+
+/// Loads the transform in a folder that has been [found](find_graph_folder).
+pub fn read_found_folder(folder: &Location) -> Result<FittedTransform> {
+    folder.read_locally(|path| FittedTransform::load(path))
 }
 
 /// Whichever of `given` and its `transform_graph` holds a saved transform.

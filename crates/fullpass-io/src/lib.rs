@@ -31,7 +31,8 @@ pub use csv::{CsvEncoder, CsvInput};
 pub use encoder::Encoder;
 pub use feature_stats::{StatisticsSet, encode_feature_stats};
 pub use graph_folder::{
-    GRAPH_FOLDER, GRAPH_MANIFEST, find_graph_folder, read_graph_folder, write_graph_folder,
+    GRAPH_FOLDER, GRAPH_MANIFEST, find_graph_folder, read_found_folder, read_graph_folder,
+    write_graph_folder,
 };
 pub use input::{Input, InputFormat, Piece, Pieces};
 pub use ipc::{ArrowEncoder, ArrowInput, ArrowRequests};

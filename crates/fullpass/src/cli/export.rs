@@ -7,7 +7,6 @@ use fullpass_core::{Result, bail};
 use fullpass_engine::add_export;
 
 use super::{Host, tell, without};
-use crate::load;
 
 pub const EXPORTS: [&str; 2] = ["saved-model", "onnx"];
 
@@ -28,9 +27,8 @@ impl Export {
         if self.to == "saved-model" && !self.without.is_empty() {
             bail!(Usage, "a SavedModel needs no --without: it gives what its inputs allow");
         }
-        let (exporter, saved) = (host.exporter(&self.to)?, load(&self.transform_graph)?);
-        let served = without(saved.clone(), &self.without)?;
-        add_export(&saved, &served, &self.transform_graph, &*exporter)?;
+        let exporter = host.exporter(&self.to)?;
+        add_export(&self.transform_graph, |saved| without(saved, &self.without), &*exporter)?;
         tell(&format!("exported {} to {}", self.transform_graph.display(), self.to));
         Ok(())
     }
