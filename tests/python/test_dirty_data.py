@@ -283,3 +283,18 @@ def test_an_error_that_names_several_columns_has_no_one_column():
     with pytest.raises(fp.TraceError, match=r"^column 'n', 'word': ") as raised:
         fp.analyze(lambda c: {"y": c["n"] + c["word"]}, [{"n": 1, "word": "one"}])
     assert raised.value.column is None
+
+
+def test_stray_words_in_two_columns_of_a_step(tmp_path):
+    (tmp_path / "trips.csv").write_text("fare,tip\n4,1\n12,none given\nfree,0\n")
+    with pytest.raises(fp.DataError, match="and as text: column 'fare', 'tip': "):
+        fp.analyze(lambda c: {"total": c["fare"] * c["tip"]}, tmp_path / "trips.csv")
+
+
+def test_text_is_not_blamed_for_a_mistake_that_numbers_would_not_mend(tmp_path):
+    (tmp_path / "seats.csv").write_text("seat\n4\n12A\n")
+    with pytest.raises(fp.TraceError, match="top_k"):
+        fp.analyze(
+            lambda c: {"id": fp.compute_and_apply_vocabulary(c["seat"], top_k=-1)},
+            tmp_path / "seats.csv",
+        )

@@ -67,7 +67,8 @@ impl Engine {
                 }
                 let traced =
                     traced.or_else(|error| self.blanks_as_numbers(error, &mut sample, trace));
-                let pipeline = traced.map_err(|error| self.trace_back(error, &sample, data))?;
+                let pipeline =
+                    traced.map_err(|error| self.trace_back(error, &sample, data, trace))?;
                 let schema = Schema::infer(&sample);
                 let result = run(&schema, pipeline, sample.is_guess);
                 (schema, result)
