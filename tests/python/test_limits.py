@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from forged_parquet import data_page, deltas, dictionary_page, forged, run_of, sized
-from records import write_records
+from records import _masked_crc, write_records
 from test_server import serving
 
 import fullpass as fp
@@ -86,6 +86,12 @@ def endless(compress, start, filler):
 def test_a_record_without_end_is_refused(name, start, filler, problem):
     compress = gzip.compress if name.endswith(".gz") else zstd
     assert problem in refusal_of(name, endless(compress, start, filler))
+
+
+def test_a_tfrecord_that_inflates_to_one_huge_record_is_refused():
+    length = struct.pack("<Q", 8 << 30)
+    content = endless(gzip.compress, length + _masked_crc(length), b"\0")
+    assert "past the limit" in refusal_of("a.tfrecord.gz", content)
 
 
 def test_json_nested_too_deeply_is_refused():

@@ -1,5 +1,7 @@
 //! A preprocessing function, as the engine sees it.
 
+use std::collections::HashMap;
+
 use fullpass_core::{Error, Explanation, Expr, FittedTransform, Pipeline, Result, bail, no_such};
 use fullpass_io::{Feature, FeatureKind, Schema};
 
@@ -39,37 +41,46 @@ impl<F: Fn(&Inputs) -> Result<Pipeline>> Preprocessing for F {
 }
 
 /// The columns that a schema offers to a preprocessing function.
-pub struct Inputs(Vec<(String, Result<Feature>)>);
+pub struct Inputs {
+    features: Vec<(String, Result<Feature>)>,
+    positions: HashMap<String, usize>,
+}
 
 impl Inputs {
     #[doc(hidden)]
     pub fn of(schema: &Schema) -> Self {
-        Self(schema.features())
+        let features = schema.features();
+        // Backwards, so that the first of a name wins.
+        let positions = features.iter().enumerate().rev().map(|(at, (name, _))| (name.clone(), at));
+        Self { positions: positions.collect(), features }
     }
 
     /// The column called `name`.
     pub fn get(&self, name: &str) -> Result<Expr> {
-        match self.0.iter().find(|(known, _)| known == name) {
-            Some((_, Ok(feature))) => Ok(feature.expr.clone()),
-            Some((_, Err(error))) => Err(Error::new(error.kind(), error.message()).in_column(name)),
+        match self.find(name) {
+            Some(Ok(feature)) => Ok(feature.expr.clone()),
+            Some(Err(error)) => Err(Error::new(error.kind(), error.message()).in_column(name)),
             None => bail!(Graph, "{}", no_such("column", name, self.names())),
         }
     }
 
     /// What TensorFlow would hand over for the column `name`, if it can be read.
     pub(crate) fn kind(&self, name: &str) -> Option<FeatureKind> {
-        let (_, feature) = self.0.iter().find(|(known, _)| known == name)?;
-        feature.as_ref().ok().map(|feature| feature.kind)
+        self.find(name)?.as_ref().ok().map(|feature| feature.kind)
+    }
+
+    fn find(&self, name: &str) -> Option<&Result<Feature>> {
+        self.positions.get(name).map(|&at| &self.features[at].1)
     }
 
     /// The name of every column.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|(name, _)| name.as_str())
+        self.features.iter().map(|(name, _)| name.as_str())
     }
 
     #[doc(hidden)]
     pub fn features(&self) -> &[(String, Result<Feature>)] {
-        &self.0
+        &self.features
     }
 }
 

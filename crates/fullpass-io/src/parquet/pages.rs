@@ -1,6 +1,6 @@
 //! The pages of one column chunk, each charged for before the library allocates what it declares.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufReader, Read};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
@@ -152,7 +152,8 @@ impl ChunkReader for Chunk {
     type T = Header;
 
     fn get_read(&self, start: u64) -> Result<Header> {
-        Ok(Header { bytes: self.file.get_read(start)?, declared: Some(self.declared.clone()) })
+        let (bytes, declared) = (self.file.get_read(start)?, Some(self.declared.clone()));
+        Ok(Header { bytes, declared, start: io::Cursor::default() })
     }
 
     fn get_bytes(&self, start: u64, length: usize) -> Result<Bytes> {
@@ -165,17 +166,20 @@ impl ChunkReader for Chunk {
 struct Header {
     bytes: BufReader<Cursor>,
     declared: Option<Arc<AtomicUsize>>,
+    /// What was taken from `bytes` to find the size. Every header is longer than this.
+    start: io::Cursor<[u8; 12]>,
 }
 
 impl Read for Header {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         const UNCOMPRESSED_SIZE: i16 = 2;
         if let Some(declared) = self.declared.take() {
-            let header = &mut self.bytes.fill_buf()?;
-            let size = thrift::find_field(header, UNCOMPRESSED_SIZE, thrift::I32)
-                .and_then(|()| usize::try_from(thrift::zigzag(header)?).ok());
+            self.bytes.read_exact(self.start.get_mut())?;
+            let start = &mut &self.start.get_ref()[..];
+            let size = thrift::find_field(start, UNCOMPRESSED_SIZE, thrift::I32)
+                .and_then(|()| usize::try_from(thrift::zigzag(start)?).ok());
             declared.store(size.ok_or_else(|| io::Error::other("a page has no size"))?, Relaxed);
         }
-        self.bytes.read(buffer)
+        (&mut self.start).chain(&mut self.bytes).read(buffer)
     }
 }

@@ -57,6 +57,7 @@ impl Operator for AsString {
 
     fn kernel(&self, inputs: &[Node], _: &Type) -> Result<Kernel> {
         let (format, dtype) = (self.format, inputs[0].dtype());
+        let width = format.width.unwrap_or(0);
         let is_signed = *dtype.integer_range().start() < 0;
         match dtype.storage() {
             Storage::Bool => write_each(|flag: bool, out| {
@@ -66,9 +67,10 @@ impl Operator for AsString {
             Storage::Int => write_each(move |value, out| format.integer(value, is_signed, out)),
             Storage::F32 => write_each(move |value: f32, out| format.float(value.into(), out)),
             Storage::F64 => write_each(move |value, out| format.float(value, out)),
-            Storage::Bytes => {
-                kernel(move |x, out| rewrite(x[0], out, |text, out| format.text(text, out)))
-            }
+            Storage::Bytes => kernel(move |x, out| {
+                out.require_bytes(x[0].strings().entry_count().saturating_mul(width))?;
+                rewrite(x[0], out, |text, out| format.text(text, out))
+            }),
         }
     }
 
@@ -82,9 +84,13 @@ fn write_each<T: Element>(
 ) -> Result<Kernel> {
     kernel(move |inputs, out| {
         begin(inputs, out)?;
-        let strings = out.strings_mut();
-        inputs[0].slice().iter().for_each(|&value| strings.push_with(|out| write(value, out)));
-        Ok(())
+        let (room, strings) = (out.room, out.strings_mut());
+        inputs[0].slice().iter().try_for_each(|&value| {
+            strings.push_with(|out| {
+                write(value, out);
+                room.check(out.len())
+            })
+        })
     })
 }
 

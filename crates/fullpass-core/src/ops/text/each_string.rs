@@ -92,6 +92,7 @@ pub(super) fn expand(
             appended.map_err(|error| error.at_row(x.shape.row_of_element(index)))?;
         }
         out.shape.axes[axis].push_length(out.values.len() - before);
+        out.check_room()?;
     }
     Ok(())
 }

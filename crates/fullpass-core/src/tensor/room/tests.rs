@@ -76,6 +76,7 @@ fn no_operator_outgrows_its_room_before_it_is_refused() -> Result<()> {
         join_windows(&words, &ngrams),
         regex_replace(&long, "x", &text, true),
         as_string(&ids, &padded),
+        as_string(&words, &padded),
     ];
     for (case, expr) in cases.into_iter().enumerate() {
         let error = run(&expr?, &mut Workspace::within(LIMIT)).expect_err(&case.to_string());
