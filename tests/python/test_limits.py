@@ -91,7 +91,7 @@ def test_a_record_without_end_is_refused(name, start, filler, problem):
 def test_a_tfrecord_that_inflates_to_one_huge_record_is_refused():
     length = struct.pack("<Q", 8 << 30)
     content = endless(gzip.compress, length + _masked_crc(length), b"\0")
-    assert "past the limit" in refusal_of("a.tfrecord.gz", content)
+    assert f"limit of {1 << 30} bytes" in refusal_of("a.tfrecord.gz", content)
 
 
 def test_json_nested_too_deeply_is_refused():
