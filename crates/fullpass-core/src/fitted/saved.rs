@@ -16,6 +16,7 @@ use crate::explain::PassSummary;
 use crate::graph::{Analyzer, Level, NodeKind, Operator, inputs_first};
 use crate::numbering::Learned;
 use crate::ops::table::check_token_list;
+use crate::saved_format::{RELEASE, check_format_version, read_all_of};
 use crate::{
     Error, Field, Node, Origin, Output, Result, Tensor, Type, VocabularyFile, VocabularyFormat,
     bail, error,
@@ -39,6 +40,8 @@ pub const ASSETS_FOLDER: &str = "transform_fn/assets";
 #[serde(deny_unknown_fields)]
 struct Manifest {
     format_version: u32,
+    /// The release, so that a later one can tell whose faults it has to allow for.
+    written_by: String,
     /// Of all the rest of the text.
     checksum: String,
     nodes: Vec<SavedNode>,
@@ -155,6 +158,7 @@ impl FittedTransform {
         let learned = parts.learned.iter().map(|of| of.with_tokens(position(&of.tokens)));
         let mut manifest = Manifest {
             format_version: FORMAT_VERSION,
+            written_by: RELEASE.to_owned(),
             checksum: UNSEALED.to_owned(),
             nodes,
             outputs: outputs.map(|(output, node)| SavedOutput { output, node }).collect(),
@@ -206,21 +210,24 @@ fn parse(json: &[u8]) -> Result<Manifest> {
     struct Header {
         format_version: u32,
         #[serde(default)]
+        written_by: serde_json::Value,
+        #[serde(default)]
         checksum: serde_json::Value,
     }
     let damaged = |cause| error!(Data, "not a valid fitted transform: {cause}");
-    let Header { format_version, checksum } = serde_json::from_slice(json).map_err(damaged)?;
-    if format_version != FORMAT_VERSION {
-        bail!(
-            Data,
-            "this transform has format version {format_version}, and fullpass {} reads version \
-             {FORMAT_VERSION}; upgrade fullpass",
-            env!("CARGO_PKG_VERSION")
-        );
-    }
+    let Header { format_version, written_by, checksum } =
+        serde_json::from_slice(json).map_err(damaged)?;
+    check_format_version("this transform", format_version, FORMAT_VERSION)?;
     let saved = checksum.as_str().unwrap_or_default();
     checksum::verify(&checksum::of_json(json, saved), saved)?;
-    serde_json::from_slice(json).map_err(damaged)
+    read_all_of(json).map_err(|cause| match written_by.as_str() {
+        Some(other) if other != RELEASE => error!(
+            Data,
+            "fullpass {other:.32} wrote this transform, and fullpass {RELEASE} cannot read it; \
+             upgrade fullpass: {cause}"
+        ),
+        _ => damaged(cause),
+    })
 }
 
 fn asset(name: &str, file: &VocabularyFile) -> PathBuf {
