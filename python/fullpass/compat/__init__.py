@@ -11,12 +11,12 @@ Each file of `_tf` and `_tft` is one family of functions, which `_registry.expor
 namespaces. `_tensors` holds the tensors that they all work on.
 """
 
-from typing import Any
+from typing import Any as _Any
 
 from fullpass.compat import _tf as _tf, _tft as _tft
 from fullpass.compat._registry import namespace as _namespace
 
 __all__ = ["tf", "tft"]
 
-tf: Any = _namespace("tf")
-tft: Any = _namespace("tft")
+tf: _Any = _namespace("tf")
+tft: _Any = _namespace("tft")
