@@ -57,6 +57,7 @@ develop: $(DEV)/installed
 
 test-rust:
 	cargo test --workspace --exclude fullpass-python --locked --quiet
+	cargo test --package fullpass --no-default-features --test saved_formats --locked --quiet
 
 test-python: develop $(MINIO)
 	MINIO=$(abspath $(MINIO)) $(DEV)/bin/pytest -q -n auto tests/python
