@@ -36,6 +36,7 @@ pub struct Tensor {
     #[doc(hidden)]
     pub absent: Mask,
     /// How large it may grow.
+    #[doc(hidden)]
     pub room: Room,
 }
 

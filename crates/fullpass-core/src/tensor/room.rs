@@ -102,6 +102,7 @@ impl Tensor {
     /// The bytes of its values and lists. Unlike [`memory`](Self::memory), this does not depend on
     /// what its buffers held before.
     #[inline]
+    #[doc(hidden)]
     pub fn size(&self) -> usize {
         let lists: usize = self.shape.axes.iter().map(|axis| size_of_val(axis.offsets())).sum();
         lists + self.values.size()
