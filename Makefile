@@ -17,6 +17,8 @@ PROFILE := release
 BENCH_DATA ?= build/bench
 BENCH_ARGS ?=
 CHECKS ?= memory vocabulary groups cache rows threads
+TARGETS ?= tfrecord example pbtxt transform cache request
+DURATION ?= 600
 
 # Tests start many interpreters, and none should compile the same large libraries again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -26,7 +28,7 @@ export PYTHONPYCACHEPREFIX := $(abspath build/pycache)
 export NO_GCE_CHECK := true
 export CUDA_VISIBLE_DEVICES := -1
 
-.PHONY: test quick lint format develop test-rust test-python test-pytorch test-reference test-runners test-tfx test-install release demo bench bench-limits
+.PHONY: test quick lint format develop test-rust test-python test-pytorch test-reference test-runners test-tfx test-install fuzz release demo bench bench-limits
 
 ## Everything but `test-tfx` and `test-install`: lints, both languages' tests, and the comparison with the real tf.Transform.
 test: lint test-rust test-python test-pytorch test-reference test-runners
@@ -35,11 +37,14 @@ test: lint test-rust test-python test-pytorch test-reference test-runners
 quick: test-rust develop
 	$(DEV)/bin/pytest -q -n auto -m "not slow" tests/python
 
-lint: $(DEV)/installed $(ACTIONLINT)
+lint: $(DEV)/installed $(ACTIONLINT) fuzz/Cargo.lock
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	cargo clippy --package fullpass --no-default-features --locked -- -D warnings
 	cargo clippy --package fullpass --no-default-features --features cli --locked -- -D warnings
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
+	cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --no-default-features \
+	    --config profile.dev.opt-level=0 -- -D warnings
 	scripts/check_serving_alone.sh
 	$(DEV)/bin/ruff format --check .
 	$(DEV)/bin/ruff check .
@@ -48,6 +53,7 @@ lint: $(DEV)/installed $(ACTIONLINT)
 
 format: $(DEV)/installed
 	cargo fmt --all
+	cargo fmt --manifest-path fuzz/Cargo.toml
 	$(DEV)/bin/ruff check --fix-only --quiet .
 	$(DEV)/bin/ruff format --quiet .
 
@@ -81,6 +87,21 @@ test-install: $(INSTALL)/installed $(OLDEST_PYTHON) $(NEWEST_PYTHON)
 	$(INSTALL)/bin/pytest -v tests/install --profile=$(PROFILE) \
 	    --oldest-python=$(OLDEST_PYTHON) --newest-python=$(NEWEST_PYTHON) \
 	    $(WHEEL:%=--wheel=%) $(SDIST:%=--sdist=%) $(BINARY:%=--binary=%) $(INSTALL_ARGS)
+
+## Fuzzes each of TARGETS for DURATION seconds, and stops at the first finding. See fuzz/README.md.
+fuzz: develop fuzz/Cargo.lock build/bin/cargo-fuzz
+	$(DEV)/bin/python fuzz/seed.py
+	for target in $(TARGETS); do \
+	    build/bin/cargo-fuzz fuzz run --dev --sanitizer none $$target -- -max_total_time=$(DURATION) \
+	        -dict=fuzz/corpus/words -max_len=8192 -timeout=10 -rss_limit_mb=4096 || exit; \
+	done
+
+# The fuzzers get the same versions of every library.
+fuzz/Cargo.lock: Cargo.lock
+	cp $< $@
+
+build/bin/cargo-fuzz:
+	cargo install --quiet --debug --locked --root build cargo-fuzz@0.13.2
 
 ## An optimised wheel, installed in an environment of its own.
 release: $(RELEASE)/installed

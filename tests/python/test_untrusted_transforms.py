@@ -117,6 +117,19 @@ def test_types_are_inferred_again(graph, manifest):
         fp.load(forge(graph, manifest))
 
 
+def add_empty_constant(manifest, dims):
+    end = max(node["constant"]["bytes"][1] for node in manifest["nodes"] if "constant" in node)
+    constant = {"type": {"dtype": "int64", "dims": dims, "nullable": False}, "bytes": [end, end]}
+    manifest["nodes"].append({"constant": constant})
+
+
+def add_per_dataset(manifest, analyzer):
+    node = {"analyzer": analyzer, "output": 0, "inputs": [position(manifest, "input")]}
+    manifest["nodes"].append({"per_dataset": node})
+
+
+SUM = {"name": "sum", "statistic": None, "division": {"positions": {"axes": 0}}}
+OWN = {"analyzer": "os.system", "key": "1", "is_cacheable": True, "outputs": []}
 FORGERIES = {
     "does not match": lambda m: m["outputs"][0].update(dtype="int8"),
     "two outputs are named": lambda m: m["outputs"].append(m["outputs"][0]),
@@ -133,6 +146,10 @@ FORGERIES = {
     "overlap": lambda m: m["nodes"].append({"constant": first(m, "constant")}),
     "cut short": lambda m: first(m, "constant")["type"].update(dims=[2**30]),
     "past the limit": lambda m: first(m, "input").update(dims=[2**40, 2**40]),
+    "axes are past the limit": lambda m: first(m, "input").update(dims=["ragged"] * 65),
+    "empty lists": lambda m: add_empty_constant(m, [2**31, 0]),
+    "a column and its weights": lambda m: add_per_dataset(m, {**SUM, "weighted": True}),
+    "whose code is not saved": lambda m: add_per_dataset(m, {"name": "combine", "declared": OWN}),
     "should be a constant": lambda m: m["values"].update(x=position(m, "input")),
 }
 
@@ -247,13 +264,3 @@ def test_loading_runs_no_code(tmp_path, monkeypatch):
     with pytest.raises(fp.UsageError, match="needs its module file"):
         fp.load(tmp_path / "graph")
     assert not list(tmp_path.rglob("ran"))
-
-
-def test_an_analyzer_in_python_cannot_be_planted(graph, manifest):
-    outputs = [{"dtype": "int64", "dims": [], "nullable": False}]
-    declared = {"analyzer": "os.system", "key": "1", "is_cacheable": True, "outputs": outputs}
-    analyzer = {"name": "combine", "declared": declared}
-    inputs = [position(manifest, "input")]
-    manifest["nodes"].append({"per_dataset": {"analyzer": analyzer, "output": 0, "inputs": inputs}})
-    with pytest.raises(fp.TraceError, match="whose code is not saved"):
-        fp.load(forge(graph, manifest))

@@ -2,6 +2,8 @@
 //!
 //! This crate is not public: any release may change it. Depend on `fullpass` instead.
 
+#![forbid(unsafe_code)]
+
 pub mod analyzers;
 #[doc(hidden)]
 pub mod confined;

@@ -127,7 +127,8 @@ impl Table {
         Node::constant(node.dtype(), total.finish_any()?.remove(analysis.output)).map(Some)
     }
 
-    fn run(&self, nodes: &[Node], rows: std::ops::Range<usize>) -> Result<Vec<Tensor>> {
+    /// The values of `nodes` in some of the rows.
+    pub fn run(&self, nodes: &[Node], rows: std::ops::Range<usize>) -> Result<Vec<Tensor>> {
         let program = Program::compile(nodes)?;
         let slice = |field: &Field| {
             let index = self.names.iter().position(|name| *name == field.name).unwrap();

@@ -6,6 +6,8 @@
 //! processed on any thread, and their results are consumed in input order. Fitting, writing,
 //! streaming and surveying differ only in what they do with a piece.
 
+#![forbid(unsafe_code)]
+
 mod adaptation;
 mod analyzing;
 pub mod batches;

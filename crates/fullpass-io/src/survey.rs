@@ -58,7 +58,7 @@ pub enum Nesting {
 impl Survey {
     /// Adds what `later` records show, widening each column's type to hold both.
     pub fn merge(&mut self, later: Survey) {
-        self.rows += later.rows;
+        self.rows = self.rows.saturating_add(later.rows);
         self.is_guess |= later.is_guess;
         let known: HashMap<&str, usize> =
             self.columns.iter().map(|column| column.name.as_str()).zip(0..).collect();
@@ -107,7 +107,7 @@ impl ColumnSurvey {
         self.ignores_case &= later.ignores_case;
         self.dtype = [self.dtype, later.dtype].into_iter().flatten().reduce(widen_dtype);
         self.is_zero_padded |= later.is_zero_padded;
-        self.present += later.present;
+        self.present = self.present.saturating_add(later.present);
     }
 
     /// Whether nothing but nulls of no type has been seen, which fit any nesting.

@@ -1,6 +1,8 @@
 //! The extension module `fullpass._native`. It converts and nothing else; `_native.pyi` beside the
 //! Python package describes it.
 
+#![forbid(unsafe_code)]
+
 mod arrays;
 mod batches;
 mod cluster;

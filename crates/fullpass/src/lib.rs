@@ -37,6 +37,8 @@
 //! release that Cargo counts as incompatible. Name Arrow's types through [`arrow_array`] and
 //! [`arrow_schema`] here, and they always match.
 
+#![forbid(unsafe_code)]
+
 pub mod analyzer;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

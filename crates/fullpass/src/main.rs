@@ -1,5 +1,7 @@
 //! The `fullpass` command without Python: all of it but what needs a module file.
 
+#![forbid(unsafe_code)]
+
 use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;

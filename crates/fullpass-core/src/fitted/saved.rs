@@ -340,7 +340,11 @@ impl SavedNode {
             }
             Self::Input(field) => Node::input(&field),
             Self::Constant { ty, bytes: [start, end] } => match constants.get(start..end) {
-                Some(bytes) => Node::constant(ty.dtype, Tensor::decode_constant(&ty, bytes)?),
+                Some(bytes) => {
+                    let value = Tensor::decode_constant(&ty, bytes)?;
+                    check_lists(&value, constants.len())?;
+                    Node::constant(ty.dtype, value)
+                }
                 None => bail!(Data, "a constant lies outside {CONSTANTS}"),
             },
             Self::Apply { operator, inputs, origin } => {
@@ -357,6 +361,20 @@ impl SavedNode {
             }),
         }
     }
+}
+
+/// Empty lists take no bytes when they are saved, but they do as plain values.
+fn check_lists(constant: &Tensor, saved_bytes: usize) -> Result<()> {
+    const ALWAYS_ALLOWED: usize = 1 << 16;
+    let mut items: usize = 1;
+    for axis in &constant.shape.axes {
+        let ragged = axis.offsets().last().copied();
+        items = ragged.unwrap_or(items.saturating_mul(axis.size().unwrap_or(0)));
+        if items > saved_bytes.max(ALWAYS_ALLOWED) {
+            bail!(Data, "a constant of {items} empty lists is past the limit");
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn earlier(nodes: &[Node], position: usize) -> Result<Node> {

@@ -66,7 +66,10 @@ impl<S: Statistic> Stratified<S> {
     fn read<'a>(&self, inputs: &'a [Node]) -> Result<(&'a Node, Option<&'a Node>, Vec<Dim>)> {
         let (weighted, dividers) =
             inputs.split_at(inputs.len().min(1 + usize::from(self.weighted)));
-        let (x, _) = weighted_operands(weighted)?;
+        let (x, weights) = weighted_operands(weighted)?;
+        if self.weighted && weights.is_none() {
+            bail!(Graph, "expected a column and its weights");
+        }
         let ty = x.ty();
         let split = |axes: usize| ty.dims.split_at(ty.rank().saturating_sub(axes));
         let (key, dims) = match (self.division, dividers) {
