@@ -238,6 +238,24 @@ def test_a_damaged_entry_is_recomputed_with_a_warning(function, where):
         assert refit(function)["files_read"] == 0
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs FIFOs")
+def test_a_fifo_in_the_cache_is_not_waited_for():
+    write_day(0)
+    refit(one_pass)
+    for path in list(Path("cache").iterdir()):
+        path.unlink()
+        os.mkfifo(path)
+    with pytest.warns(fp.DataWarning, match="not an ordinary file"):
+        assert refit(one_pass)["files_read"] == 1
+
+
+def test_columns_that_compress_to_nothing_are_kept_all_the_same():
+    Path("data/same.csv").write_text("x,word\n" + "1.5,a\n" * 20_000)
+    refit(two_passes)
+    Path("data/other.csv").write_text("x,word\n2.5,b\n")
+    assert refit(two_passes)["files_read"] == 1
+
+
 def test_cache_from_is_left_alone_and_only_what_is_in_use_is_carried():
     for day in range(3):
         write_day(day)

@@ -16,6 +16,7 @@ import fullpass as fp
 ROWS = [{"x": 1.0, "word": "a"}, {"x": 4.0, "word": "b c"}, {"x": 7.0, "word": "a"}]
 ASSET = "transform_fn/assets/words"
 VERIFIED = ["fullpass.json", "fullpass.constants", ASSET]
+START_OF_GROUP = bytes([15 << 3 | 3])
 unix = pytest.mark.skipif(os.name != "posix", reason="needs links and FIFOs")
 
 
@@ -245,6 +246,13 @@ def test_a_previous_fit_by_tf_transform_is_confined_too(tmp_path):
     (tmp_path / "previous/transform_fn/saved_model.pb").symlink_to(tmp_path / "outside")
     with pytest.raises(fp.DataError, match="leads outside"):
         fp.analyze(preprocessing_fn, ROWS, previous=tmp_path / "previous")
+
+
+def test_a_deeply_nested_saved_model_is_refused(tmp_path):
+    (tmp_path / "transform_fn").mkdir()
+    (tmp_path / "transform_fn/saved_model.pb").write_bytes(START_OF_GROUP * 100_000)
+    with pytest.raises(fp.DataError, match="recursion limit"):
+        fp.analyze(preprocessing_fn, ROWS, previous=tmp_path)
 
 
 def test_loading_runs_no_code(tmp_path, monkeypatch):

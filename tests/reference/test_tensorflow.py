@@ -84,6 +84,21 @@ def test_both_classes_describe_the_transform_alike(folder):
             output.num_buckets_for_transformed_feature("fare")
 
 
+def test_our_class_answers_only_from_what_is_verified(folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "graph")
+    (copy / "transformed_metadata/asset_map").write_text('{"company": "../../../outside"}')
+    for schema in copy.glob("*/schema.pbtxt"):
+        schema.write_text("")
+    output, intact = TFTransformOutput(copy), TFTransformOutput(folder)
+    assert output.vocabulary_by_name("company") == [b"B", b"A"]
+    assert output.raw_feature_spec() == intact.raw_feature_spec() != {}
+    assert output.num_buckets_for_transformed_feature("company") == 4
+
+    (copy / "transform_fn/assets/company").write_text("A\nB\n")
+    with pytest.raises(fp.DataError, match="company: changed or damaged"):
+        TFTransformOutput(copy)
+
+
 def test_tf_transforms_layer_serves_without_the_label(folder, tmp_path):
     copy = shutil.copytree(folder, tmp_path / "graph")
     output = tft.TFTransformOutput(str(copy))

@@ -148,6 +148,12 @@ mod tests {
     }
 
     #[test]
+    fn groups_of_any_depth_need_no_stack() {
+        let groups = [[0x1b].repeat(1_000_000), [0x1c].repeat(1_000_000)].concat();
+        assert_eq!(take_field(&mut &groups[..]), Ok(Some((3, Payload::Other))));
+    }
+
+    #[test]
     fn refuses_what_is_no_field() {
         for mut bytes in [&b"\x02\x00"[..], b"\x0a\x02x", b"\x0c", b"\x0b", b"\x0e", &[0x80; 11]] {
             assert_eq!(take_field(&mut bytes), Err(Malformed));
