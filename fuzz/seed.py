@@ -1,4 +1,4 @@
-"""Writes each target's first inputs into `corpus/`, from the conformance cases and the lists here."""
+"""Writes each target's first inputs into `corpus/`, from the tests and the lists here."""
 
 import datetime
 import decimal
@@ -166,22 +166,21 @@ def seed_requests() -> None:
                 for _ in range(depth):
                     ty = lists[(at + shape) % 4](ty)
                 column = pa.array([nested(value, depth)] * 2 + [None] * (shape % 2 == 0), ty)
-                keep("request", bytes([choice]) + stream("x", column, [None, "lz4", "zstd"][at % 3]))
+                keep("request", bytes([choice]) + stream("x", column))
                 outer = pa.StructArray.from_arrays([column], ["x"])
-                keep("request", bytes([choice + 64]) + stream("outer", outer, None))
+                keep("request", bytes([choice + 64]) + stream("outer", outer))
     runs = pa.RunEndEncodedArray.from_arrays([2, 5], [1, None])
     for column in (runs, pa.nulls(3), pa.array([[("x", 1)]], pa.map_(pa.utf8(), pa.int64()))):
-        keep("request", b"\0" + stream("x", column, None))
+        keep("request", b"\0" + stream("x", column))
 
 
 def nested(value: Any, depth: int) -> Any:
     return [nested(value, depth - 1)] * 2 if depth else value
 
 
-def stream(name: str, column: Any, compression: str | None) -> bytes:
+def stream(name: str, column: Any) -> bytes:
     table, sink = pa.table({name: column}), pa.BufferOutputStream()
-    options = pa.ipc.IpcWriteOptions(compression=compression)
-    with pa.ipc.new_stream(sink, table.schema, options=options) as writer:
+    with pa.ipc.new_stream(sink, table.schema) as writer:
         writer.write_table(table)
     return bytes(sink.getvalue())
 
