@@ -13,6 +13,7 @@ from manual import ROOT
 import fullpass as fp
 
 PAGES = ["README.md", *(f"docs/{page.name}" for page in sorted((ROOT / "docs").glob("*.md")))]
+OTHER_PAGES = ["benchmarks/README.md", "fuzz/README.md", "tests/conformance/README.md"]
 
 #: The sections and docstrings that need other libraries, and the suite that runs each.
 ELSEWHERE = {
@@ -91,6 +92,44 @@ def test_commands_that_cannot_run_here_use_real_flags_and_targets():
         for command, rest in re.findall(r"(?m)^fullpass (cache \w+|\w+)(.*)", code):
             assert set(re.findall(r" (--[\w-]+)", rest)) <= flags_of(command), snippet
         assert set(re.findall(r"(?m)^make ([\w-]+)", code)) <= set(targets), snippet
+
+
+def prose(path):
+    return re.sub(manual.FENCE, "", path.read_text(encoding="utf-8"), flags=re.M | re.S)
+
+
+def links(page):
+    """The file and anchor of each relative link."""
+    text = re.sub(r"`[^`\n]*`", "", prose(ROOT / page))
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        yield ((ROOT / page).parent / target).resolve() if target else ROOT / page, anchor
+
+
+@functools.cache
+def anchors(path):
+    headings = re.findall(r"(?m)^#+ (.*)", prose(path))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def leads_somewhere(path, anchor):
+    return path.exists() and (not anchor or anchors(path).count(anchor) == 1)
+
+
+@pytest.mark.parametrize("page", PAGES + OTHER_PAGES)
+def test_every_link_leads_to_a_file_and_to_one_heading(page):
+    assert [link for link in links(page) if not leads_somewhere(*link)] == []
+
+
+def test_the_readme_lists_every_page():
+    assert {ROOT / page for page in PAGES[1:]} <= {path for path, _ in links("README.md")}
+
+
+def test_the_pages_that_the_source_names_exist():
+    patterns = ["crates/**/*.rs", "python/**/*.py", "scripts/*.py", "tests/*/*.py"]
+    source = "".join(path.read_text("utf-8") for each in patterns for path in ROOT.glob(each))
+    named = set(re.findall(r"\b(docs/[\w-]+\.md)#?([\w-]*)", source))
+    assert named
+    assert [page for page, anchor in named if not leads_somewhere(ROOT / page, anchor)] == []
 
 
 def test_the_reference_is_current_and_has_every_public_name():
