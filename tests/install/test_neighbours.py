@@ -40,7 +40,7 @@ fitted.export("graph", "saved-model")
 layer = TFTransformOutput("graph").transform_features_layer()
 served = layer({name: tensorflow.constant(values) for name, values in columns.items()})
 [batch] = batches.to_tensorflow()
-print(served["x"].numpy().tolist(), batch["id"].numpy().tolist())
+print(served["x"].values.numpy().tolist(), batch["id"].numpy().tolist())
 """,
 }
 
