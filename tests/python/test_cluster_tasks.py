@@ -9,7 +9,10 @@ import pickle
 import shutil
 from pathlib import Path
 
+import numpy as np
+import pyarrow as pa
 import pyarrow.csv
+import pyarrow.feather
 import pyarrow.parquet as pq
 import pytest
 from cluster_jobs import (
@@ -260,3 +263,16 @@ def test_mistakes_are_found_before_anything_is_launched(tmp_path, job, scheduler
     with pytest.raises(fp.UsageError, match="--runner-arg needs --runner"):
         fp.run(output=tmp_path / "out", runner_arg="a=b", **job)
     assert not scheduler.rounds
+
+
+def test_statistics_of_files_with_several_shards_merge_as_in_a_local_run(tmp_path):
+    noise = np.random.default_rng(0)
+    (tmp_path / "data").mkdir()
+    for name, rows in [("a", 9999), ("b", 140_000)]:
+        table = pa.table({column: noise.lognormal(size=rows) for column in "wxyz"})
+        pyarrow.feather.write_feather(table, tmp_path / f"data/{name}.arrow", "uncompressed")
+    module = write_module(tmp_path, "preprocessing_fn = lambda inputs: {'x': inputs['x']}")
+    job = {"module_file": module, "analyze": tmp_path / "data", "shard_size": "1MB"}
+    report = assert_as_local(RUNNER, tmp_path, stats=True, **job)
+    shards = sorted(Path(report.output).glob("*/Split-train/*"))
+    assert sum(pq.read_metadata(shard).num_rows > 0 for shard in shards) == 4

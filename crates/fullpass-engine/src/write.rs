@@ -81,10 +81,15 @@ impl Engine {
         let observer = shards.stats.map(|stats| stats.observer(shards)).transpose()?;
         let first = files.start;
         let scan = WriteScan { shards, inputs, first, sizes, runs, runner, encoder, observer };
-        let (mut rows, mut tally) = (0, Tally::default());
-        self.scan(stage, &inputs[files], &scan, |(written, of_shard)| {
-            rows += written;
-            self.add_tally(&mut tally, of_shard)
+        let (mut rows, mut of_run, mut tally) = (0, Tally::default(), Tally::default());
+        self.scan(stage, &inputs[files], &scan, |shard| {
+            rows += shard.rows;
+            // A run is one task on a cluster, and sums must be grouped here as they are there.
+            self.add_tally(&mut of_run, shard.tally)?;
+            if shard.ends_run {
+                self.add_tally(&mut tally, std::mem::take(&mut of_run))?;
+            }
+            Ok(())
         })?;
         scan.encoder.warnings().iter().try_for_each(|warning| self.monitor.warn(warning))?;
         Ok((rows, tally))
@@ -121,8 +126,14 @@ struct Blocks<E: Encoder> {
 /// One shard. A system writes to a file on one thread at a time, so each has its own sink.
 struct Sink<E: Encoder> {
     shard: E::Shard,
+    written: Written,
+}
+
+/// What one shard holds.
+struct Written {
     rows: u64,
     tally: Tally,
+    ends_run: bool,
 }
 
 impl<E: Encoder> WriteScan<'_, E> {
@@ -159,7 +170,7 @@ impl<E: Encoder> Scan for WriteScan<'_, E> {
     type Piece = (usize, Work);
     type Item = Blocks<E>;
     type Sink = Sink<E>;
-    type Done = (u64, Tally);
+    type Done = Written;
 
     fn sinks(&self, file: usize) -> Range<usize> {
         self.run_led_by(self.first + file).shards
@@ -207,18 +218,19 @@ impl<E: Encoder> Scan for WriteScan<'_, E> {
 
     fn begin(&self, shard: usize) -> Result<Sink<E>> {
         let count = self.runs.last().map_or(0, |run| run.shards.end);
+        let ends_run = self.runs.binary_search_by_key(&(shard + 1), |run| run.shards.end).is_ok();
         let shard =
             self.encoder.create(&self.shards.folder.join(self.shards.name(shard, count)))?;
-        Ok(Sink { shard, rows: 0, tally: Tally::default() })
+        Ok(Sink { shard, written: Written { rows: 0, tally: Tally::default(), ends_run } })
     }
 
     fn consume(&self, sink: &mut Sink<E>, item: Blocks<E>) -> Result<()> {
-        sink.rows += item.rows;
-        sink.tally.merge(item.tally)?;
+        sink.written.rows += item.rows;
+        sink.written.tally.merge(item.tally)?;
         item.blocks.into_iter().try_for_each(|block| self.encoder.append(&mut sink.shard, block))
     }
 
-    fn end(&self, Sink { shard, rows, tally }: Sink<E>) -> Result<Self::Done> {
-        self.encoder.finish(shard).map(|()| (rows, tally))
+    fn end(&self, Sink { shard, written }: Sink<E>) -> Result<Written> {
+        self.encoder.finish(shard).map(|()| written)
     }
 }
