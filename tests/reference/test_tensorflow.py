@@ -190,6 +190,15 @@ def test_bad_features_are_named(folder):
         TFTransformOutput(folder / "metadata")
 
 
+@pytest.mark.parametrize("within", ["", "transform_graph"])
+def test_an_unfinished_output_is_refused(tmp_path, within):
+    fp.run(dict, analyze=[{"x": 1}, {"x": 2}], output=tmp_path)
+    (tmp_path / "_UNFINISHED").touch()
+    for opened in [TFTransformOutput, TransformFeaturesLayer]:
+        with pytest.raises(fp.FileError, match="this output is unfinished"):
+            opened(tmp_path / within)
+
+
 def export(function, folder, rows=({"x": "2024-01-02"},)):
     fitted = fp.analyze(lambda inputs: {"y": function(inputs["x"])}, list(rows))
     fitted.export(folder / "graph", to="saved-model")

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use fullpass_core::graph::{NodeKind, inputs_first};
 use fullpass_core::{Error, ErrorKind, FittedTransform, Node, Pipeline, Result, bail, error};
 use fullpass_engine::Exporter;
-use fullpass_io::Schema;
+use fullpass_io::{Schema, find_graph_folder};
 use pyo3::prelude::*;
 use serde::Serialize;
 
@@ -70,6 +70,12 @@ pub fn export(py: Python<'_>, fitted: &PyFitted, folder: PathBuf, to: Vec<String
 
 /// The raw schema, the transformed schema, and the file of each vocabulary.
 type Description = (PySchema, PySchema, BTreeMap<String, String>);
+
+/// Whichever of `folder` and its `transform_graph` holds a finished transform.
+#[pyfunction]
+pub fn find_saved(py: Python<'_>, folder: PathBuf) -> PyResult<String> {
+    detached(py, || find_graph_folder(folder.into()).map(|found| found.to_string()))
+}
 
 /// What a trainer asks of a saved transform, from the parts that loading verifies.
 #[pyfunction]

@@ -51,7 +51,7 @@ mod _native {
     #[pymodule_export]
     use crate::error::{nearest_name, no_such};
     #[pymodule_export]
-    use crate::export::{describe_saved, export, graph};
+    use crate::export::{describe_saved, export, find_saved, graph};
     #[pymodule_export]
     use crate::expr::PyExpr;
     #[pymodule_export]

@@ -6,17 +6,14 @@ import os
 
 import tensorflow as tf
 
+from fullpass import _native
 from fullpass._errors import FileError
 from fullpass._export._saved_model.features import SAVED_MODEL
 
 
 def graph_folder(folder: str | os.PathLike[str]) -> str:
     """The saved transform in `folder`, or in its `transform_graph`."""
-    given = os.fspath(folder).rstrip("/")
-    for candidate in (given, f"{given}/transform_graph"):
-        if tf.io.gfile.exists(f"{candidate}/fullpass.json"):
-            return candidate
-    raise FileError(f"{given}: not a fitted transform: there is no fullpass.json in it")
+    return _native.find_saved(folder).rstrip("/")
 
 
 def exported_folder(folder: str | os.PathLike[str]) -> str:
