@@ -39,12 +39,6 @@ def command(*arguments, prefix=()):
     return subprocess.run(line, capture_output=True, text=True, timeout=120)
 
 
-def contents(folder):
-    """Each file's bytes. A folder that is not there has none."""
-    files = (path for path in Path(folder).rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
-
-
 def leftovers(folder="."):
     return list(Path(folder).rglob(".fullpass-*"))
 

@@ -276,3 +276,18 @@ def test_statistics_of_files_with_several_shards_merge_as_in_a_local_run(tmp_pat
     report = assert_as_local(RUNNER, tmp_path, stats=True, **job)
     shards = sorted(Path(report.output).glob("*/Split-train/*"))
     assert sum(pq.read_metadata(shard).num_rows > 0 for shard in shards) == 4
+
+
+def test_a_worker_looks_for_leftovers_in_a_cache_only_once(tmp_path, job, scheduler):
+    """That takes a listing of the cache, which grows with the number of tasks."""
+    abandoned, was_cleared = [], []
+
+    def abandon(_):
+        name = next(tmp_path.glob(".fullpass-*")).name
+        abandoned.append(tmp_path / "cache" / f"{name[:-16]}{len(abandoned):016}")
+        abandoned[-1].mkdir(parents=True)
+
+    scheduler.before = abandon
+    scheduler.after = lambda _: was_cleared.append(not abandoned[-1].exists())
+    fp.run(output=tmp_path / "out", cache=tmp_path / "cache", **job, **RUNNER)
+    assert was_cleared.count(True) == 1 < len(was_cleared)

@@ -10,7 +10,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from faults import contents, leftovers, project, run  # noqa: F401
+from faults import leftovers, project, run  # noqa: F401
+from folders import files_of
 
 import fullpass as fp
 
@@ -53,7 +54,7 @@ def use_everything(name):
     groups = fp.analyze(lambda i: {"x": fp.group_by(i["key"]).sum(i["x"])}, "data")
     batches = fp.read("data").batches(4096, num_epochs=1, shuffle_seed=0, transform=fitted)
     return [
-        contents(name),
+        files_of(name),
         fitted.transform_row({"id": "0-1", "x": 1, "key": 1}),
         fitted.transform("data").to_arrow(),
         pa.RecordBatchReader.from_stream(fitted.transform("data")).read_all(),

@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from faults import command, contents, leftovers, project, require, run  # noqa: F401
+from faults import command, leftovers, project, require, run  # noqa: F401
+from folders import files_of
 
 import fullpass as fp
 
@@ -72,7 +73,7 @@ def test_a_full_output_disk_is_named_and_the_last_output_stays(disk, format):
     flags = ["--analyze=big*", "--output=disk/out", "--overwrite"]
     said = disk.run(*flags, f"--format={format}" if format else "--no-materialize", status=1)
     assert said.startswith("error: disk/out: ")
-    assert contents(disk.seen / "out") == contents("out")
+    assert files_of(disk.seen / "out") == files_of("out")
 
 
 def test_a_full_spill_disk_is_named(disk, monkeypatch):
@@ -87,7 +88,7 @@ def test_a_full_cache_disk_costs_one_warning_and_not_the_fit(disk):
     flags = ["--analyze=big*", "--output=out", "--cache=disk/cache", "--no-materialize"]
     assert disk.run(*flags, status=0).count("disk/cache: cannot write to the cache") == 1
     run("big*", "expected", materialize=False)
-    assert contents("out") == contents("expected")
+    assert files_of("out") == files_of("expected")
 
 
 def test_a_cache_that_cannot_be_made_does_not_cost_the_fit():
@@ -103,10 +104,27 @@ def test_a_full_disk_during_save_keeps_the_last_transform(disk):
     save = [sys.executable, "-c", "import fullpass; fullpass.load('large').save('disk/graph')"]
     said = subprocess.run([*disk.prefix, *save], capture_output=True, text=True).stderr
     assert "FileError: disk/graph: " in said and disk.remedy in said
-    assert contents(disk.seen / "graph") == contents("out/transform_graph")
+    assert files_of(disk.seen / "graph") == files_of("out/transform_graph")
     assert not leftovers(disk.seen)
 
 
 def test_a_mount_point_is_refused_as_an_output_before_any_work(tmpfs):
     flags = ["--module-file=module.py", "--analyze=old.csv", "--output=disk"]
     assert "disk: is a mount point" in command("run", *flags, prefix=tmpfs.prefix).stderr
+
+
+def test_a_folder_that_is_mounted_from_the_same_disk_is_refused_too(tmpfs):
+    for folder in ["mounted", "out"]:
+        Path(folder).mkdir()
+    flags = ["--module-file=module.py", "--analyze=old.csv", f"--output={Path.cwd()}/out"]
+    bind = ["mount", "--bind", Path.cwd() / "mounted", Path.cwd() / "out"]
+    subprocess.run([*tmpfs.prefix, *bind], check=True)
+    assert "out: is a mount point" in command("run", *flags, prefix=tmpfs.prefix).stderr
+
+
+def test_an_output_in_a_read_only_folder_names_that_folder(tmpfs):
+    (tmpfs.seen / "out").mkdir()
+    subprocess.run([*tmpfs.prefix, "mount", "-o", "remount,ro", Path.cwd() / "disk"], check=True)
+    flags = ["--module-file=module.py", "--analyze=old.csv", "--output=disk/out"]
+    said = command("run", *flags, prefix=tmpfs.prefix).stderr
+    assert f"needs to write in {Path.cwd() / 'disk'}; name a folder within disk/out" in said

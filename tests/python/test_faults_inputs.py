@@ -9,7 +9,8 @@ import pyarrow.csv
 import pyarrow.feather
 import pyarrow.parquet as pq
 import pytest
-from faults import between_passes, contents, leftovers, project, run  # noqa: F401
+from faults import between_passes, leftovers, project, run  # noqa: F401
+from folders import files_of
 from records import encode_example, write_records
 
 import fullpass as fp
@@ -68,10 +69,10 @@ def refused(data):
 def test_an_input_that_changes_between_passes_is_named(data, change):
     """Text and records are kept in memory after the first pass, and columns are read again."""
     run("old.csv")
-    before = contents("out")
+    before = files_of("out")
     with refused(data):
         fp.run(between_passes(change), analyze=data.path, output="out", overwrite=True)
-    assert contents("out") == before and not leftovers()
+    assert files_of("out") == before and not leftovers()
 
 
 def test_an_input_that_changes_once_its_types_are_inferred_is_named(data, change):

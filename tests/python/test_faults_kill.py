@@ -9,7 +9,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from faults import COMMAND, command, contents, leftovers, project, require, run  # noqa: F401
+from faults import COMMAND, command, leftovers, project, require, run  # noqa: F401
+from folders import files_of
 
 import fullpass as fp
 
@@ -45,16 +46,16 @@ def outputs():
     """The files of the output at `out`, and of the one that is to replace it."""
     run("old.csv")
     run("new.csv", "expected")
-    return contents("out"), contents("expected")
+    return files_of("out"), files_of("expected")
 
 
 @pytest.mark.slow
 def test_a_kill_at_any_step_of_an_overwrite_leaves_a_whole_output(outputs):
     seen = set()
     for _ in kills(CHANGES, [*COMMAND, *RUN, "--overwrite"]):
-        seen.add((outputs.index(contents("out")), bool(leftovers())))
+        seen.add((outputs.index(files_of("out")), bool(leftovers())))
         run("old.csv", overwrite=True)
-        assert contents("out") == outputs[0] and not leftovers()
+        assert files_of("out") == outputs[0] and not leftovers()
     assert seen == {(0, False), (0, True), (1, True), (1, False)}
 
 
@@ -66,7 +67,7 @@ def test_a_killed_job_leaves_no_output_or_all_of_it():
         if not Path("out").exists():
             run("new.csv")
             assert not leftovers()
-        assert contents("out") == contents("expected")
+        assert files_of("out") == files_of("expected")
         shutil.rmtree("out")
     assert seen == {False, True}
 
@@ -78,7 +79,7 @@ def test_without_an_atomic_exchange_the_next_job_puts_the_output_back(outputs):
         was_absent |= not Path("out").exists()
         with pytest.raises(fp.UsageError, match="already exists"):
             run("old.csv")
-        assert contents("out") in outputs
+        assert files_of("out") in outputs
         run("old.csv", overwrite=True)
         assert not leftovers()
     assert was_absent
@@ -97,15 +98,15 @@ def test_an_output_is_put_back_in_time_to_be_the_previous_fit(outputs, locks):
 def test_a_rename_that_fails_puts_the_output_back_at_once(outputs):
     failing = strace(LIKE_NFS, f"--inject={RENAME}:error=EIO:when=2")
     assert "out: Input/output error" in command(*RUN, "--overwrite", prefix=failing).stderr
-    assert contents("out") == outputs[0] and not leftovers()
+    assert files_of("out") == outputs[0] and not leftovers()
 
 
 def test_a_kill_during_save_leaves_a_whole_transform(outputs):
-    old, new = contents("out/transform_graph"), contents("expected/transform_graph")
+    old, new = files_of("out/transform_graph"), files_of("expected/transform_graph")
     save = "import fullpass; fullpass.load('expected').save('out/transform_graph')"
     fitted, seen = fp.load("out"), set()
     for _ in kills(["write", EXCHANGE, "?rmdir"], [sys.executable, "-B", "-c", save]):
-        seen.add([old, new].index(contents("out/transform_graph")))
+        seen.add([old, new].index(files_of("out/transform_graph")))
         fitted.save("out/transform_graph")
         assert not leftovers()
     assert seen == {0, 1}
@@ -115,10 +116,10 @@ def test_a_kill_during_save_leaves_a_whole_transform(outputs):
 def test_a_killed_export_leaves_the_transform_as_it_was(outputs):
     export = ["export", "out", "--to=onnx"]
     command(*export, prefix=strace(f"--inject={RENAME}:signal=KILL"))
-    shown = {name: data for name, data in contents("out").items() if ".fullpass-" not in name}
+    shown = {name: data for name, data in files_of("out").items() if ".fullpass-" not in name}
     assert shown == outputs[0] and leftovers()
     assert command(*export).returncode == 0 and not leftovers()
-    assert contents("out").keys() - shown.keys() == {"transform_graph/transform_fn/model.onnx"}
+    assert files_of("out").keys() - shown.keys() == {"transform_graph/transform_fn/model.onnx"}
 
 
 @pytest.mark.filterwarnings("error::fullpass.DataWarning")
@@ -128,14 +129,13 @@ def test_half_written_cache_files_are_cleared_by_the_next_job():
     for _ in kills([RENAME], [*COMMAND, *RUN, "--cache=cache"], "--follow-forks"):
         was_littered |= bool(leftovers("cache"))
         run("new.csv", cache="cache", overwrite=True)
-        assert contents("out") == contents("expected") and not leftovers()
+        assert files_of("out") == files_of("expected") and not leftovers()
         shutil.rmtree("out")
         shutil.rmtree("cache")
     assert was_littered
 
 
 def test_a_killed_job_leaves_nothing_of_what_it_spilled():
-
     for part in range(9):
         rows = (f"{n},token-{part}-{n}\n" for n in range(4000))
         Path(f"new{part}.csv").write_text("x,id\n" + "".join(rows))
@@ -181,6 +181,14 @@ def test_a_job_clears_what_was_left_for_other_outputs_and_nothing_else():
     Path(".fullpass-notes/data").mkdir(parents=True)
     run("old.csv", "other")
     assert set(leftovers()) == {link, Path(".fullpass-notes")} and Path("mine/data").exists()
+
+
+def test_a_pipe_in_place_of_a_lock_is_not_waited_for():
+    command(*RUN, prefix=strace(f"--inject={RENAME}:signal=KILL"))
+    (abandoned,) = leftovers()
+    (abandoned / "lock").unlink()
+    os.mkfifo(abandoned / "lock")
+    assert command(*RUN).returncode == 0
 
 
 def test_an_overwrite_syncs_the_transform_first_and_never_the_rows(outputs):

@@ -5,8 +5,12 @@ use fullpass_io::files::EXAMPLES_FOLDER;
 use fullpass_io::storage::{Location, TEMPORARY, UNFINISHED};
 use fullpass_io::{GRAPH_FOLDER, GRAPH_MANIFEST, PASSTHROUGH};
 
-use crate::staging::{self, FINISHED, SCRATCH};
+use crate::staging::{self, DESKTOP_FILES, FINISHED, SCRATCH};
 use crate::statistics::{FILE, FOLDERS, REPORT};
+
+/// How the names begin of what is left by jobs, by file systems for a deleted file that is still
+/// open, by macOS on a disk of another system, and by Jupyter when it shows a file.
+const LITTER: [&str; 6] = [TEMPORARY, SCRATCH, ".nfs", ".fuse_hidden", "._", ".ipynb_checkpoints"];
 
 /// Whether a path within a folder, given as its parts, is one that fullpass writes there.
 pub type Layout = fn(&[&str]) -> bool;
@@ -39,8 +43,7 @@ pub fn graph(path: &[&str]) -> bool {
 /// The first file in `folder` that is no part of `layout`, and that someone might miss.
 pub fn stranger(folder: &Location, layout: Layout) -> Result<Option<String>> {
     let is_litter = |name: &&str| {
-        [TEMPORARY, SCRATCH, ".nfs"].iter().any(|start| name.starts_with(start))
-            || [".DS_Store", "Thumbs.db", "desktop.ini"].contains(name)
+        LITTER.iter().any(|start| name.starts_with(start)) || DESKTOP_FILES.contains(name)
     };
     let files = folder.list()?.into_iter().filter_map(|(file, _)| file.relative_to(folder));
     // A list of files leaves out links to folders.

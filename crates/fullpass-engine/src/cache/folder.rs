@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use fullpass_core::{Error, Result, lock};
@@ -10,11 +11,15 @@ use fullpass_io::storage::{Location, Scratch};
 
 use super::name::Name;
 
+const PURPOSE: &str = "cache";
+
 pub struct Folder {
     pub location: Option<Location>,
     pub warnings: Mutex<BTreeSet<String>>,
     /// On a disk, files are written here first, so that a later job can clear what a kill leaves.
     scratch: Mutex<Option<Arc<Scratch>>>,
+    /// A worker closes the folder after each task, and must not list all of it for each.
+    is_swept: AtomicBool,
 }
 
 /// A file of the cache that is yet to be written.
@@ -27,7 +32,12 @@ pub struct Pending {
 
 impl Folder {
     pub fn new(location: Option<Location>, warnings: BTreeSet<String>) -> Self {
-        Self { location, warnings: warnings.into(), scratch: Mutex::default() }
+        Self {
+            location,
+            warnings: warnings.into(),
+            scratch: Mutex::default(),
+            is_swept: false.into(),
+        }
     }
 
     /// Starts the file `name`, unless the cache is only read.
@@ -45,7 +55,9 @@ impl Folder {
         if let Some(scratch) = &*held {
             return Ok(scratch.clone());
         }
-        let made = fs::create_dir_all(path).and_then(|()| scratch_within(path));
+        let make =
+            if self.is_swept.swap(true, Relaxed) { Scratch::unswept } else { Scratch::within };
+        let made = fs::create_dir_all(path).and_then(|()| make(path, PURPOSE));
         Ok(held.insert(Arc::new(made.map_err(|cause| Error::io(path, cause))?)).clone())
     }
 
@@ -64,7 +76,7 @@ impl Folder {
 
 /// Making one clears those that killed jobs have left in the cache `folder`.
 pub fn scratch_within(folder: &Path) -> std::io::Result<Scratch> {
-    Scratch::within(folder, "cache")
+    Scratch::within(folder, PURPOSE)
 }
 
 impl Pending {

@@ -35,6 +35,15 @@ pub fn exchange(_: &Path, _: &Path) -> io::Result<()> {
 #[cfg(unix)]
 pub fn is_mount_point(path: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;
+    // A folder that is mounted from elsewhere on the same disk has the device of its parent.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, StatxAttributes, StatxFlags, statx};
+        let about = statx(CWD, path, AtFlags::empty(), StatxFlags::empty());
+        if about.is_ok_and(|about| about.stx_attributes.contains(StatxAttributes::MOUNT_ROOT)) {
+            return true;
+        }
+    }
     let device = |path: &Path| Some(path.metadata().ok()?.dev());
     device(path).zip(path.parent().and_then(device)).is_some_and(|(own, above)| own != above)
 }
@@ -42,6 +51,27 @@ pub fn is_mount_point(path: &Path) -> bool {
 #[cfg(not(unix))]
 pub fn is_mount_point(_: &Path) -> bool {
     false
+}
+
+/// Gives the folder `new` the group and permissions of `old`, if one user owns both. Otherwise what
+/// that user had made private, or had shared with a team, would no longer be so once replaced.
+#[cfg(unix)]
+pub fn copy_access(old: &Path, new: &Path) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+    const ALL_FOR_THE_OWNER: u32 = 0o700;
+    let (wanted, given) = (old.metadata()?, new.metadata()?);
+    if !wanted.is_dir() || wanted.uid() != given.uid() {
+        return Ok(());
+    }
+    if wanted.gid() != given.gid() {
+        chown(new, None, Some(wanted.gid()))?;
+    }
+    std::fs::set_permissions(new, PermissionsExt::from_mode(wanted.mode() | ALL_FOR_THE_OWNER))
+}
+
+#[cfg(not(unix))]
+pub fn copy_access(_: &Path, _: &Path) -> io::Result<()> {
+    Ok(())
 }
 
 /// Waits until the file `path` would survive a power cut, if its file system can tell.

@@ -11,6 +11,9 @@ use fullpass_io::storage::{Location, Scratch};
 
 use super::{OVERTAKEN, disk};
 
+/// What a file manager leaves in a folder that it has shown, even once that is emptied.
+pub const DESKTOP_FILES: [&str; 3] = [".DS_Store", "Thumbs.db", "desktop.ini"];
+
 /// Two jobs that start together each see the other. Both step back, and one returns first.
 const CLAIMS: usize = 8;
 const LONGEST_PAUSE_MICROS: u64 = 40_000;
@@ -31,7 +34,18 @@ impl LocalStaging {
         let (parent, name) = (target.parent().unwrap_or(&target), target.file_name());
         fs::create_dir_all(parent).map_err(failed)?;
         let scratch = Scratch::within(parent, &name.unwrap_or_default().to_string_lossy());
-        Ok(Self { scratch: scratch.map_err(failed)?, target, given: given.to_owned() })
+        let scratch = scratch.map_err(|cause| match cause.kind() {
+            ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem if target.is_dir() => {
+                let (parent, given) = (parent.display(), given.display());
+                failed(cause).with_note(&format!(
+                    "an output is made beside its place, so the job needs to write in {parent}; \
+                     name a folder within {given}, or another"
+                ))
+            }
+            _ => failed(cause),
+        })?;
+        drop(disk::copy_access(&target, &scratch.path()));
+        Ok(Self { scratch, target, given: given.to_owned() })
     }
 
     pub fn claim(given: &Path) -> Result<Self> {
@@ -70,8 +84,9 @@ impl LocalStaging {
 
     fn put_in_place(&self, new: &Path, replace: bool) -> io::Result<()> {
         self.scratch.require_intact()?;
+        drop(disk::copy_access(&self.target, new));
         // Not every system renames onto an empty folder. If it is not empty, the rename says so.
-        drop(fs::remove_dir(&self.target));
+        drop(remove_if_empty(&self.target));
         if replace && self.target.exists() {
             if disk::exchange(new, &self.target).is_ok() {
                 return Ok(());
@@ -96,12 +111,22 @@ fn require_replaceable(given: &Path) -> Result<()> {
     Err(error!(Usage, "{problem}").in_file(given.display()))
 }
 
-/// The names in the folder `path`. A file or a broken link is its own one entry, so that it is
-/// never taken for empty.
+fn remove_if_empty(folder: &Path) -> io::Result<()> {
+    if entries(folder).is_empty() {
+        let mut present =
+            DESKTOP_FILES.iter().map(|name| folder.join(name)).filter(|at| at.exists());
+        present.try_for_each(fs::remove_file)?;
+    }
+    fs::remove_dir(folder)
+}
+
+/// The names in the folder `path`, less a file manager's. A file or a broken link is its own one
+/// entry, so that it is never taken for empty.
 pub fn entries(path: &Path) -> BTreeSet<String> {
     match fs::read_dir(path) {
         Ok(entries) => {
-            entries.flatten().map(|entry| entry.file_name().display().to_string()).collect()
+            let names = entries.flatten().map(|entry| entry.file_name().display().to_string());
+            names.filter(|name| !DESKTOP_FILES.contains(&name.as_str())).collect()
         }
         Err(_) => path.symlink_metadata().iter().map(|_| path.display().to_string()).collect(),
     }

@@ -12,6 +12,7 @@ use std::time::SystemTime;
 
 use fullpass_core::{Error, Result};
 use fullpass_io::storage::Location;
+pub use local::DESKTOP_FILES;
 use local::LocalStaging;
 use remote::RemoteStaging;
 pub use remote::{FINISHED, SCRATCH};

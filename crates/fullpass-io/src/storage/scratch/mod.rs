@@ -7,7 +7,7 @@
 mod name;
 mod sweep;
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
@@ -42,20 +42,29 @@ impl Scratch {
     /// Makes one in `folder`, and removes those there that killed jobs have left. Jobs that would
     /// get in each other's way give the same `purpose`.
     pub fn within(folder: &Path, purpose: &str) -> io::Result<Self> {
+        Self::make(folder, purpose, &DirBuilder::new(), true)
+    }
+
+    /// Makes one without listing `folder`, so it clears nothing and is never contested.
+    pub fn unswept(folder: &Path, purpose: &str) -> io::Result<Self> {
+        Self::make(folder, purpose, &DirBuilder::new(), false)
+    }
+
+    fn make(folder: &Path, purpose: &str, builder: &DirBuilder, sweeps: bool) -> io::Result<Self> {
         let folder = std::path::absolute(folder)?;
         for _ in 0..ATTEMPTS {
             let name = Name::new(purpose);
             let root = folder.join(name.to_string());
-            let held = match Held::create(&root) {
+            let held = match Held::create(&root, builder) {
                 // What is abandoned may be what has filled the disk.
                 Err(cause) if is_full(&cause) => {
                     sweep(&folder, &name, true);
-                    Held::create(&root)
+                    Held::create(&root, builder)
                 }
                 other => other,
             };
             let Some(held) = held? else { continue };
-            let is_contested = sweep(&folder, &name, held.excludes_others());
+            let is_contested = sweeps && sweep(&folder, &name, held.excludes_others());
             let scratch = Self { root, is_contested, _held: ProcessLocal::new(held) };
             File::create_new(scratch.root.join(INTACT))?;
             return fs::create_dir(scratch.path()).map(|()| scratch);
@@ -66,13 +75,13 @@ impl Scratch {
     /// Makes one in the system's folder for temporary files, for this user's eyes only.
     pub fn temporary() -> Result<Self> {
         let folder = std::env::temp_dir();
-        let failed = |cause| Error::io(&folder, cause);
-        // Other machines may share that folder, and their jobs have nothing to do with this one.
-        let scratch = Self::within(&folder, &name::machine()).map_err(failed)?;
+        let builder = &mut DirBuilder::new();
+        // A later change of permissions would leave a gap, and some file systems refuse one.
         #[cfg(unix)]
-        fs::set_permissions(&scratch.root, std::os::unix::fs::PermissionsExt::from_mode(0o700))
-            .map_err(failed)?;
-        Ok(scratch)
+        std::os::unix::fs::DirBuilderExt::mode(builder, 0o700);
+        // Other machines may share that folder, and their jobs have nothing to do with this one.
+        Self::make(&folder, &name::machine(), builder, true)
+            .map_err(|cause| Error::io(&folder, cause))
     }
 
     /// The folder to fill.
@@ -113,8 +122,8 @@ struct Held {
 
 impl Held {
     /// Gives `None` if a sweep found the folder before it was locked.
-    fn create(root: &Path) -> io::Result<Option<Self>> {
-        fs::create_dir(root)?;
+    fn create(root: &Path, builder: &DirBuilder) -> io::Result<Option<Self>> {
+        builder.create(root)?;
         let mut held = Self { root: root.to_owned(), lock: None };
         let lock = match File::create_new(root.join(LOCK)) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),

@@ -47,6 +47,10 @@ fn owner(root: &Path) -> Owner {
     if fs::remove_dir(root).is_ok() {
         return Owner::Unknown;
     }
+    // Anyone may have made it, and opening a pipe would wait for ever.
+    if root.join(LOCK).symlink_metadata().is_ok_and(|about| !about.is_file()) {
+        return Owner::Unknown;
+    }
     match File::open(root.join(LOCK)) {
         // The lock is shared, so that one sweep does not take another for the owner.
         Ok(lock) => match lock.try_lock_shared() {
