@@ -5,7 +5,7 @@ import struct
 INT64, BYTE_ARRAY, FIXED = 2, 6, 7
 REQUIRED, OPTIONAL, REPEATED = 0, 1, 2
 PLAIN, RLE, DELTA_LENGTHS, DELTA_PREFIXES, CODES = 0, 3, 6, 7, 8
-NONE, SNAPPY, GZIP, ZSTD = 0, 1, 2, 6
+NONE, SNAPPY, GZIP, BROTLI, LZ4, ZSTD = 0, 1, 2, 4, 5, 6
 
 
 class Long(int):
@@ -57,13 +57,14 @@ def dictionary_page(content, entries):
 
 
 def forged(
-    pages, rows=1, *, kind=INT64, repetition=REQUIRED, codec=NONE, groups=0, length=0, total=None
+    pages, rows=1, *, kind=INT64, repetition=REQUIRED, codec=NONE, groups=0, length=0, total=None, values=None
 ):
     """A file with one row group of one column `x`, which lies within so many `groups`."""
     leaf = {1: kind, 2: length, 3: repetition, 4: b"x"}
     schema = [{4: b"schema", 5: 1}, *[{3: REQUIRED, 4: b"g", 5: 1}] * groups, leaf]
     size = Long(len(pages))
-    about = {1: kind, 2: [PLAIN], 3: [b"x"], 4: codec, 5: Long(max(rows, 1)), 6: size, 7: size}
+    values = Long(values or max(rows, 1))
+    about = {1: kind, 2: [PLAIN], 3: [b"x"], 4: codec, 5: values, 6: size, 7: size}
     group = {1: [{2: Long(4), 3: {**about, 9: Long(4)}}], 2: size, 3: Long(rows)}
     footer = encode({1: 1, 2: schema, 3: Long(rows if total is None else total), 4: [group]})[1]
     return b"PAR1" + pages + footer + struct.pack("<I", len(footer)) + b"PAR1"

@@ -161,8 +161,23 @@ def test_a_parquet_footer_that_lies_about_its_rows_is_refused(rows, total):
 
 def test_an_arrow_stream_without_its_end_mark_is_refused():
     Path("a.arrows").write_bytes(ipc(pa.ipc.new_stream)[:-8])
-    with pytest.raises(fp.DataError, match=r"a\.arrows.*no end mark"):
+    with pytest.raises(fp.DataError, match=r"a\.arrows.*no end mark.*ff ff ff ff 00 00 00 00"):
         fp.read("a.arrows").to_arrow()
+    with Path("a.arrows").open("ab") as file:
+        file.write(bytes.fromhex("ff ff ff ff 00 00 00 00"))
+    assert fp.read("a.arrows").to_arrow().num_rows == len(ROWS)
+
+
+@pytest.mark.parametrize("name", ["tfrecord.gz", "csv.gz", "jsonl.gz", "gz"])
+def test_a_gzipped_shard_may_have_no_records_but_must_have_its_header(name):
+    """Beam and Spark write an empty shard as a gzip member that holds nothing."""
+    Path(f"a.{name}").write_bytes(FILES[name if "." in name else "tfrecord.gz"]())
+
+    def count(empty):
+        return fp.read([empty, f"a.{name}"]).to_arrow().num_rows
+
+    assert outcome(f"b.{name}", gzip.compress(b""), count) == len(ROWS)
+    assert outcome(f"b.{name}", b"", count) is None
 
 
 @pytest.mark.parametrize("listed", [0, 1])

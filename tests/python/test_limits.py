@@ -11,6 +11,7 @@ from pathlib import Path
 
 import forged_parquet as forge
 import numpy as np
+import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -108,6 +109,14 @@ def test_a_zstd_window_past_the_limit_is_refused():
     assert "window is past the limit of 128 MiB" in refusal_of("a.csv.zst", frame)
 
 
+def zeros(codec, mebibytes):
+    sink = pa.BufferOutputStream()
+    with pa.CompressedOutputStream(sink, codec) as stream:
+        for _ in range(mebibytes):
+            stream.write(bytes(MIB))
+    return sink.getvalue().to_pybytes()
+
+
 MOST = 2**31 - 1
 TEXT = {"kind": forge.BYTE_ARRAY}
 LONG_ENTRY = dictionary_page(sized(b"x" * MIB), 1)
@@ -120,6 +129,14 @@ PARQUET = {
     ),
     "more gzip than is declared": (
         lambda: forged(data_page(endless(gzip.compress, b"", b"\0"), 1, size=8), codec=forge.GZIP),
+        LIES,
+    ),
+    "more Brotli than is declared": (
+        lambda: forged(data_page(zeros("brotli", 400), 1, size=8), codec=forge.BROTLI),
+        LIES,
+    ),
+    "more LZ4 than is declared": (
+        lambda: forged(data_page(zeros("lz4", 400), 1, size=8), codec=forge.LZ4),
         LIES,
     ),
     "more zstd than is declared": (
@@ -176,6 +193,22 @@ def test_a_small_parquet_file_cannot_ask_for_gigabytes(case):
     assert problem in refusal_of("a.parquet", make())
 
 
+def hadoop_blocks(content):
+    blocks = [pa.compress(half, "lz4_raw", asbytes=True) for half in (content[:8], content[8:])]
+    return b"".join(struct.pack(">2I", 8, len(block)) + block for block in blocks)
+
+
+@pytest.mark.parametrize("framing", ["lz4", "lz4_raw", hadoop_blocks])
+def test_each_framing_of_the_deprecated_lz4_is_read(framing):
+    plain = struct.pack("<2q", 7, 8)
+    page = framing(plain) if callable(framing) else pa.compress(plain, framing, asbytes=True)
+    Path("a.parquet").write_bytes(forged(data_page(page, 2, size=16), 2, codec=forge.LZ4))
+    assert fp.read("a.parquet").to_arrow()["x"].to_pylist() == [7, 8]
+    Path("a.parquet").write_bytes(forged(data_page(page, 2, size=24), 2, codec=forge.LZ4))
+    with pytest.raises(fp.DataError, match=LIES):
+        fp.read("a.parquet").to_arrow()
+
+
 def test_a_parquet_schema_may_be_nested_up_to_the_limit():
     Path("a.parquet").write_bytes(forged(data_page(struct.pack("<q", 7), 1), groups=64))
     assert fp.read("a.parquet").to_arrow().to_pylist() == [{"g." * 64 + "x": 7}]
@@ -198,6 +231,36 @@ def test_gigabytes_of_repeated_text_are_read_in_pieces_if_the_footer_declares_th
     pq.write_table(pa.table({"s": column}), "a.parquet")
     fitted = fp.analyze(lambda x: {"n": fp.sum(fp.string_length(x["s"]), name="n")}, "a.parquet")
     assert fitted.values["n"] == 20_000 * 100_000
+
+
+def test_they_are_also_read_in_pieces_if_it_does_not():
+    column = pl.Series("s", ["x" * 20_000, "y" * 30_000], pl.Categorical)
+    column.gather(np.arange(60_000) % 2).to_frame().write_parquet("a.parquet", statistics=False)
+    fitted = fp.analyze(lambda x: {"n": fp.sum(fp.string_length(x["s"]), name="n")}, "a.parquet")
+    assert fitted.values["n"] == 60_000 * 25_000
+
+
+def first_batch(name):
+    return pa.RecordBatchReader.from_stream(fp.read(name)).read_next_batch()
+
+
+def test_a_page_of_sparse_lists_is_charged_only_for_the_rows_that_are_read_at_once():
+    """DuckDB gives all of a row group one page."""
+    rows, width = 300_000, 500
+    starts = (run_of(0, 1) + run_of(1, width - 1)) * rows
+    codes = b"\1" + run_of(0, rows * width)
+    page = data_page(sized(starts) + sized(run_of(1, rows * width)) + codes, rows * width, forge.CODES)
+    pages = dictionary_page(bytes(8), 1) + page
+    Path("a.parquet").write_bytes(forged(pages, rows, repetition=forge.REPEATED, values=rows * width))
+    assert first_batch("a.parquet")["x"][0].as_py() == [0] * width
+
+
+@pytest.mark.slow
+def test_a_wide_table_of_zeros_may_hold_a_page_of_each_column():
+    table = pa.table(dict.fromkeys(map(str, range(1100)), pa.array(np.zeros(1 << 17))))
+    options = {"use_dictionary": False, "write_statistics": False, "max_rows_per_page": 1 << 17}
+    pq.write_table(table, "a.parquet", compression="zstd", **options)
+    assert first_batch("a.parquet").slice(0, 1).to_pylist() == table.slice(0, 1).to_pylist()
 
 
 def arrow_stream(column, compression=None):
@@ -312,14 +375,33 @@ def test_a_single_row_is_refused_and_the_next_is_served():
     assert list(fitted.transform_row({"l": [1], "n": 2})["y"]) == [1, 1]
 
 
-def test_the_memory_limit_decides_how_large_a_batch_may_be():
+def test_a_wide_step_runs_on_fewer_rows_at_a_time():
     def function(inputs):
-        return {"y": fp.sum(fp.reduce_sum(fp.one_hot(inputs["n"], 10_000)), name="ones")}
+        return {"y": fp.argmax(fp.one_hot(inputs["n"], 10_000))}
 
-    rows = [{"n": 1}] * 2000
-    assert fp.analyze(function, rows, memory_limit="1GB").values["ones"] == 2000
-    with pytest.raises(fp.DataError, match=r"limit of 64 MiB.*--memory-limit"):
-        fp.analyze(function, rows, memory_limit="64MB")
+    Path("a.csv").write_text("n\n" + "".join(f"{n}\n" for n in range(2000)))
+    fp.run(function, analyze="a.csv", output="out", memory_limit="64MB")
+    [shard] = Path("out").rglob("*.parquet")
+    assert pq.read_table(shard)["y"].to_pylist() == list(range(2000))
+
+
+def test_a_wide_output_says_what_it_needs():
+    def function(inputs):
+        return {"y": fp.one_hot(inputs["n"], 10_000)}
+
+    Path("a.csv").write_text("n\n" + "1\n" * 2000)
+    with pytest.raises(fp.DataError, match=r"take 77 MiB .*limit of 64 MiB.*--memory-limit"):
+        fp.run(function, analyze="a.csv", output="out", memory_limit="64MB")
+
+
+def test_a_requests_missing_values_keep_to_its_room():
+    schema = {"x": "int64[40000000]?"}
+    fp.analyze(lambda x: {"y": fp.reduce_sum(x["x"])}, [], schema=schema).save("graph")
+    with serving("graph") as server:
+        stream = arrow_stream(pa.nulls(1, pa.list_(pa.int64())))
+        for body in [json.dumps({"instances": [{"x": None}]}), stream]:
+            status, answer = server.post(body)
+            assert status == 413 and f"limit of {256 * MIB} bytes" in answer["error"]
 
 
 def test_a_request_cannot_make_the_server_allocate_without_bound():

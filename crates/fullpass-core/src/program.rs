@@ -163,6 +163,22 @@ impl Program {
         self.steps.iter().any(|step| step.node.ty().is_ragged())
     }
 
+    /// The fewest bytes of lists and text that a row takes on the way, and in the outputs.
+    #[doc(hidden)]
+    pub fn least_row_bytes(&self) -> (usize, usize) {
+        let (mut widest, mut last) = (vec![0; self.buffer_count], vec![0; self.buffer_count]);
+        for step in &self.steps {
+            last[step.buffer] = step.growth.map_or(0, |growth| growth.least_row_bytes);
+            widest[step.buffer] = widest[step.buffer].max(last[step.buffer]);
+        }
+        let outputs = self.outputs.iter().map(|slot| match *slot {
+            Slot::Buffer(index) => std::mem::take(&mut last[index]),
+            _ => 0,
+        });
+        let outputs = outputs.fold(0, usize::saturating_add);
+        (widest.into_iter().fold(0, usize::saturating_add) - outputs, outputs)
+    }
+
     /// Whether each output is a constant, which has one row however many are computed.
     pub fn constant_outputs(&self) -> impl Iterator<Item = bool> {
         self.outputs.iter().map(|slot| matches!(slot, Slot::Constant(_)))

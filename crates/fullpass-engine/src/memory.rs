@@ -5,7 +5,7 @@ use std::str::FromStr;
 use std::sync::LazyLock;
 
 use fullpass_core::{Error, Result, Workspace, bail, error};
-use sysinfo::{MemoryRefreshKind, RefreshKind, System};
+use fullpass_io::usable_memory;
 
 const MEBIBYTE: usize = 1 << 20;
 
@@ -83,21 +83,8 @@ impl MemoryLimit {
 /// Half of what the machine has, or of what the process's container allows.
 impl Default for MemoryLimit {
     fn default() -> Self {
-        let ram = RefreshKind::nothing().with_memory(MemoryRefreshKind::nothing().with_ram());
-        let system = System::new_with_specifics(ram);
-        let total =
-            system.cgroup_limits().map_or(system.total_memory(), |cgroup| cgroup.total_memory);
-        // Reserved addresses run well ahead of the memory in use.
-        let total = address_space().map_or(total, |bytes| total.min(bytes / 2));
-        // A system that does not say gets no limit.
-        Self(usize::try_from(total / 2).ok().filter(|&bytes| bytes > 0).unwrap_or(usize::MAX))
+        Self(usable_memory())
     }
-}
-
-/// What `ulimit -v` allows the process, if anything bounds it.
-fn address_space() -> Option<u64> {
-    let limits = cfg!(target_os = "linux").then(|| std::fs::read_to_string("/proc/self/limits"));
-    limits?.ok()?.split_once("Max address space")?.1.split_whitespace().next()?.parse().ok()
 }
 
 impl FromStr for MemoryLimit {

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use fullpass_core::{Field, FittedTransform, Node, Program, Result, Tensor, Workspace, lock};
+use fullpass_core::{Field, FittedTransform, Node, Program, Result, Room, Tensor, Workspace, lock};
 
 use crate::MemoryLimit;
 use crate::filter::{Filter, Kept};
@@ -17,10 +17,17 @@ const SLICE_BYTES: usize = 64 << 10;
 /// On fewer rows than this, calling the kernels would cost more than running them.
 const MIN_SLICE_ROWS: usize = 64;
 
+/// Steps that make so many times more than the inputs and outputs hold, as a large `one_hot` may,
+/// make about this much at a time.
+const WIDE_RATIO: usize = 8;
+const WIDE_SLICE_BYTES: usize = 8 << 20;
+
 pub struct Runner<'a> {
     program: &'a Program,
     filter: Filter,
     makes_lists: bool,
+    /// The fewest bytes that a row takes on the way, and in the outputs.
+    row_bytes: (usize, usize),
     limit: Option<MemoryLimit>,
     /// Fresh memory has to be zeroed by the system, which costs more than most kernels do.
     idle: Mutex<Vec<Buffers>>,
@@ -38,7 +45,8 @@ struct Buffers {
 impl<'a> Runner<'a> {
     pub fn new(program: &'a Program) -> Self {
         let (filter, makes_lists) = (Filter::none(program), program.makes_lists());
-        Self { program, filter, makes_lists, limit: None, idle: Mutex::default() }
+        let row_bytes = program.least_row_bytes();
+        Self { program, filter, makes_lists, row_bytes, limit: None, idle: Mutex::default() }
     }
 
     /// Runs `program` only on the rows that meet all of `conditions`.
@@ -100,9 +108,8 @@ impl<'a> Runner<'a> {
             Buffers { workspace, ..Buffers::default() }
         });
         let columns: Vec<_> = self.program.inputs().iter().map(|f| rows.column(&f.name)).collect();
-        let largest = columns.iter().map(|column| column.memory()).max().unwrap_or(0);
-        let slices = (largest / SLICE_BYTES).min(rows.count() / MIN_SLICE_ROWS);
-        let outputs: Vec<_> = if self.makes_lists && slices > 1 {
+        let slices = self.slices(&columns, rows.count(), buffers.workspace.room());
+        let outputs: Vec<_> = if slices > 1 {
             buffers.run_in_slices(self.program, &columns, rows.count(), slices)?.iter().collect()
         } else {
             self.program.run(&mut buffers.workspace, rows.count(), |at| columns[at])?.collect()
@@ -111,6 +118,23 @@ impl<'a> Runner<'a> {
         let memory = rows.memory() + buffers.memory();
         lock(&self.idle).push(buffers);
         Ok(Processed { item, rows: rows.count() as u64, memory })
+    }
+
+    /// In how many slices to run `rows` rows of `columns`. The `room` has no say in a run that
+    /// succeeds, so that the memory limit can change no result.
+    fn slices(&self, columns: &[&Tensor], rows: usize, room: Room) -> usize {
+        let (on_the_way, outputs) = self.row_bytes;
+        let (on_the_way, outputs) = (on_the_way.saturating_mul(rows), outputs.saturating_mul(rows));
+        // Outputs are joined, so if they cannot fit, one run says so soonest, and what they need.
+        if outputs > room.bytes() {
+            return 1;
+        }
+        let copied = outputs + columns.iter().map(|column| column.size()).sum::<usize>();
+        let is_wide = on_the_way / WIDE_RATIO > copied;
+        let for_width = if is_wide { (on_the_way / WIDE_SLICE_BYTES).min(rows) } else { 1 };
+        let largest = columns.iter().map(|column| column.memory()).max().unwrap_or(0);
+        let for_cache = (largest / SLICE_BYTES).min(rows / MIN_SLICE_ROWS);
+        if self.makes_lists { for_width.max(for_cache) } else { for_width }
     }
 }
 

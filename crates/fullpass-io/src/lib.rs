@@ -15,6 +15,7 @@ mod inflation;
 mod input;
 mod ipc;
 mod json;
+mod machine;
 mod parquet;
 mod previous;
 mod raw;
@@ -39,6 +40,7 @@ pub use graph_folder::{
 pub use input::{Input, InputFormat, Piece, Pieces};
 pub use ipc::{ArrowEncoder, ArrowInput, ArrowRequests};
 pub use json::{JsonEncoder, JsonInput, JsonRequests};
+pub use machine::usable_memory;
 pub use parquet::{ParquetEncoder, ParquetInput};
 pub use previous::read_previous;
 pub use read_options::ReadOptions;

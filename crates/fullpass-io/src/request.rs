@@ -5,6 +5,11 @@ use std::fmt;
 
 use fullpass_core::{Batch, Error, ErrorKind, Result, Tensor};
 
+/// The values computed for a request may take so many times the limit on its body, or at least
+/// what that comes to by default.
+const COMPUTED_PER_BODY_BYTE: usize = 16;
+const MIN_COMPUTED_BYTES: usize = 256 << 20;
+
 /// Reads the requests of one transform in one format, and writes their responses.
 pub trait RequestFormat: Send + Sync {
     /// The media type of a response.
@@ -40,6 +45,18 @@ impl RequestLimits {
     /// Refuses a request of this many bytes, if that is too many.
     pub fn check_bytes(self, bytes: usize) -> Result<()> {
         check(bytes, self.bytes, "bytes", "--max-body-size")
+    }
+
+    /// The bytes that its columns may take once they are read, and so may what is computed of them.
+    pub fn room(self) -> usize {
+        self.bytes.saturating_mul(COMPUTED_PER_BODY_BYTE).max(MIN_COMPUTED_BYTES)
+    }
+
+    /// Refuses so many `rows`, if they are too many or have no room at `least` bytes each.
+    pub(crate) fn check_filled_rows(self, rows: usize, least: usize) -> Result<()> {
+        self.check_rows(rows)?;
+        let unit = "bytes with its missing values filled in";
+        check(rows.saturating_mul(least), self.room(), unit, "--max-body-size")
     }
 }
 

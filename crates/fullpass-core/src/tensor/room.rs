@@ -33,7 +33,7 @@ impl Room {
     /// Fails unless there is room for `bytes`.
     #[inline]
     pub fn check(self, bytes: usize) -> Result<()> {
-        if bytes <= self.left { Ok(()) } else { Err(self.exceeded()) }
+        if bytes <= self.left { Ok(()) } else { Err(self.exceeded(bytes)) }
     }
 
     /// Gets back the share of a tensor that is no longer needed.
@@ -43,11 +43,14 @@ impl Room {
     }
 
     #[cold]
-    fn exceeded(self) -> Error {
+    fn exceeded(self, bytes: usize) -> Error {
+        let needed = self.limit.saturating_sub(self.left).saturating_add(bytes);
         error!(
             Data,
-            "the values would be past the limit of {} MiB at once; bound the sizes that the data \
-             asks for, or raise --memory-limit for a job and --max-body-size for a server",
+            "the values would take {} MiB or more, past the limit of {} MiB at once; bound the \
+             sizes that the data asks for, or raise --memory-limit for a job and --max-body-size \
+             for a server",
+            needed.div_ceil(1 << 20),
             self.limit >> 20
         )
     }

@@ -242,7 +242,7 @@ impl Source {
 /// `take` gives the next so many bytes, or all that are left.
 fn read_message(mut take: impl FnMut(usize) -> Result<Buffer>) -> Result<Option<Message>> {
     let length = match take(8)?[..] {
-        [] => return Err(damaged("it has no end mark, which its writer adds on closing")),
+        [] => return Err(no_end_mark()),
         [0xff, 0xff, 0xff, 0xff, a, b, c, d] => u32::from_le_bytes([a, b, c, d]) as usize,
         _ => return Err(damaged("a message does not start with its mark")),
     };
@@ -256,6 +256,14 @@ fn read_message(mut take: impl FnMut(usize) -> Result<Buffer>) -> Result<Option<
     let length = root_as_message(&header).map_err(damaged)?.bodyLength() as usize;
     let body = take(length)?;
     if body.len() < length { Err(cut_short()) } else { Ok(Some(Message { header, body })) }
+}
+
+/// The format allows that, but it is also just what a writer leaves when it is killed.
+fn no_end_mark() -> Error {
+    damaged(
+        "it has no end mark; close its writer or, if it is known to be whole, \
+         append the bytes ff ff ff ff 00 00 00 00",
+    )
 }
 
 fn cut_short() -> Error {

@@ -8,6 +8,7 @@ use fullpass_core::{Batch, FittedTransform, Result, Tensor, error};
 
 use super::messages::{Batches, STREAM_MARK};
 use crate::arrow::{Chunks, Columns, decode_columns, weight};
+use crate::inflation::least_record_bytes;
 use crate::{RequestFormat, RequestLimits, arrow_schema, to_record_batch};
 
 /// Requests and responses in Arrow's IPC streaming format. A response is one record batch.
@@ -41,11 +42,11 @@ impl RequestFormat for ArrowRequests {
         roots.sort_unstable();
         roots.dedup();
 
-        let (mut rows, mut bytes) = (0, 0_usize);
+        let (mut rows, mut bytes, least) = (0, 0_usize, least_record_bytes(fields));
         let mut arrays = vec![Vec::<ArrayRef>::new(); columns.len()];
         while let Some(encoded) = batches.next_batch()? {
             rows += encoded.rows;
-            limits.check_rows(rows)?;
+            limits.check_filled_rows(rows, least)?;
             let batch = encoded.decode(&roots)?;
             for (column, chunks) in columns.iter().zip(&mut arrays) {
                 let root = roots.partition_point(|&root| root < column.root);

@@ -14,7 +14,7 @@ pub(super) struct Selection {
     fields: Vec<Field>,
     /// Whether a value must be of the kind that its column was inferred from.
     is_guess: bool,
-    least_record_bytes: usize,
+    pub least_record_bytes: usize,
     ids: HashMap<String, usize>,
     keys: Vec<Key>,
 }

@@ -5,7 +5,7 @@
 
 use bytes::Bytes;
 use fullpass_core::{
-    Batch, DType, FittedTransform, Result, Strings, Tensor, Value, bail, check_absent,
+    Batch, DType, FittedTransform, Result, Room, Strings, Tensor, Value, bail, check_absent,
 };
 
 use super::cursor::Cursor;
@@ -44,14 +44,17 @@ impl RequestFormat for JsonRequests {
     fn decode(&self, body: Bytes, limits: RequestLimits) -> Result<Batch> {
         let mut instances = Instances {
             requests: self,
-            decoder: Decoder::new(&self.selection, 0),
+            decoder: Decoder::new(&self.selection, limits.bytes),
             is_given: vec![false; self.transform.inputs().len()],
             strangers: Strings::default(),
         };
+        for column in &mut instances.decoder.columns {
+            column.room = Room::new(limits.room());
+        }
         let (mut walk, mut rows) = (Walk::new(&body, &mut instances), 0);
         expect(&mut walk.cursor, &["{", "\"instances\"", ":", "["], r#"{"instances": [...]}"#)?;
         while walk.cursor.has_item(rows, b']')? {
-            limits.check_rows(rows + 1)?;
+            limits.check_filled_rows(rows + 1, self.selection.least_record_bytes)?;
             walk.record().map_err(|error| error.at_row(rows))?;
             rows += 1;
         }

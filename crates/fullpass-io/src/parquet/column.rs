@@ -127,10 +127,12 @@ impl ColumnReader {
     }
 }
 
+pub fn is_code(encoding: Encoding) -> bool {
+    matches!(encoding, Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY)
+}
+
 /// Whether every page holds codes. Asked for codes that it lacks, the library would hash strings.
 fn is_coded(chunk: &ColumnChunkMetaData) -> bool {
-    let is_code =
-        |encoding| matches!(encoding, Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY);
     match chunk.page_encoding_stats_mask() {
         Some(data_pages) => data_pages.encodings().all(is_code),
         None => chunk.encodings().any(is_code),

@@ -31,6 +31,20 @@ impl SharedFile {
         self.0.preloading(chunks.map(extent)).map(Self)
     }
 
+    /// The bytes that each of `chunks` starts with, which hold the header of any dictionary.
+    pub fn first_headers<'a>(
+        &self,
+        chunks: impl Iterator<Item = &'a ColumnChunkMetaData>,
+    ) -> Result<Vec<Bytes>> {
+        let header = |chunk| {
+            let start = extent(chunk).start.min(self.len());
+            start..self.len().min(start + HEADER_BYTES as u64)
+        };
+        let headers: Vec<_> = chunks.map(header).collect();
+        let file = self.0.preloading(headers.iter().cloned())?;
+        headers.into_iter().map(|header| file.read(header)).collect()
+    }
+
     /// The same file, for reading the pages of `chunk` in order.
     pub fn for_chunk(&self, chunk: &ColumnChunkMetaData) -> Self {
         Self(self.0.reading_ahead_to(extent(chunk).end))

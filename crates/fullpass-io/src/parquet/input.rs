@@ -1,7 +1,7 @@
 //! A Parquet file as a source of rows.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use fullpass_core::{Batch, Field, Result, bail};
 use parquet::arrow::parquet_to_arrow_schema;
@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use super::budget::Budget;
 use super::column::{Column, ColumnReader};
+use super::dictionaries::entry_lengths;
 use super::file::{SharedFile, decoding};
 use super::metadata;
 use super::plan::{Extent, Stretch, plan};
@@ -32,6 +33,8 @@ struct Footer {
     metadata: ParquetMetaData,
     flat: Columns,
     columns: Vec<Column>,
+    /// Found when the file is first read.
+    entry_lengths: OnceLock<Vec<i64>>,
 }
 
 impl ParquetInput {
@@ -63,8 +66,9 @@ impl ParquetInput {
         if file.len() != footer.size {
             bail!(Data, "the file changed while it was being read");
         }
-        let stretches =
-            plan(groups.map(|group| (group, Extent::of(footer.metadata.row_group(group)))));
+        let lengths = footer.entry_lengths(&file)?;
+        let extent = |group| (group, Extent::of(footer.metadata.row_group(group), lengths));
+        let stretches = plan(groups.map(extent));
         let scan = Arc::new(Scan { file, footer, positions, finish: Box::new(finish) });
         let mut rows_before = 0;
         let pieces = stretches.into_iter().flat_map({
@@ -136,7 +140,15 @@ impl Footer {
             decoding(|| parquet_to_arrow_schema(about.schema_descr(), about.key_value_metadata()))?;
         let flat = Columns::of(&schema);
         let columns = decoding(|| Column::all(about.schema_descr(), schema.fields(), &flat))?;
-        Ok(Self { size: file.len(), rows, metadata, flat, columns })
+        Ok(Self { size: file.len(), rows, metadata, flat, columns, entry_lengths: OnceLock::new() })
+    }
+
+    fn entry_lengths(&self, file: &SharedFile) -> Result<&[i64]> {
+        if let Some(known) = self.entry_lengths.get() {
+            return Ok(known);
+        }
+        let found = entry_lengths(file, &self.metadata)?;
+        Ok(self.entry_lengths.get_or_init(|| found))
     }
 
     fn rows_in(&self, group: usize) -> usize {
@@ -198,7 +210,8 @@ impl<T: 'static> Scan<T> {
     /// Pages can only be read in order, so each step decodes its columns, side by side.
     fn streamed(self: Arc<Self>, group: usize, step: usize) -> Parts<T> {
         let mut readers: Vec<Option<ColumnReader>> = self.positions.iter().map(|_| None).collect();
-        let (total, budget) = (self.footer.rows_in(group), Arc::<Budget>::default());
+        let (total, budget) =
+            (self.footer.rows_in(group), Arc::new(Budget::streaming(readers.len())));
         Box::new((0..total).step_by(step).map(move |start| {
             budget.renew();
             let read = |(reader, &position): (&mut Option<ColumnReader>, &usize)| match reader {

@@ -1,10 +1,14 @@
 //! Parquet files, in and out.
 
 mod budget;
+mod codec;
 mod column;
+mod dictionaries;
 mod encoder;
+mod encodings;
 mod file;
 mod input;
+mod lists;
 mod metadata;
 mod numbers;
 mod pages;

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use bytes::Bytes;
-use flate2::bufread::MultiGzDecoder;
 use parquet::basic::{Compression, Type};
 use parquet::column::page::{Page, PageMetadata, PageReader};
 use parquet::errors::{ParquetError, Result};
@@ -15,20 +14,27 @@ use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::ColumnDescPtr;
 
 use super::budget::Budget;
+use super::codec::Codec;
 use super::file::SharedFile;
 use super::text_size::TextSize;
-use super::{plan, thrift};
+use super::{lists, plan, thrift};
 use crate::storage::Cursor;
 
 /// What a value in a list takes besides itself: its two levels.
 const LEVEL_BYTES: usize = 4;
 
+/// A page of lists with fewer values than this is charged for whole, which saves measuring it.
+const MANY_VALUES: usize = 1 << 18;
+
 pub struct Pages {
     pages: SerializedPageReader<Chunk>,
     chunk: Arc<Chunk>,
     column: ColumnDescPtr,
-    /// The library would inflate gzip for as long as it goes on, so that is done here.
-    is_gzip: bool,
+    /// The rows of the chunk, and those that are decoded at once.
+    rows: usize,
+    step: usize,
+    /// If the pages are inflated here.
+    codec: Option<Codec>,
     text: Option<TextSize>,
 }
 
@@ -42,20 +48,20 @@ impl Pages {
     ) -> Result<Self> {
         let chunk = Chunk { file: file.for_chunk(metadata), budget, declared: Arc::default() };
         let (chunk, column) = (Arc::new(chunk), metadata.column_descr_ptr());
-        let is_gzip = matches!(metadata.compression(), Compression::GZIP(_));
+        let codec = Codec::of(metadata.compression());
         let as_stored = |metadata: ColumnChunkMetaData| {
             metadata.into_builder().set_compression(Compression::UNCOMPRESSED).build()
         };
-        let shown = is_gzip.then(|| as_stored(metadata.clone())).transpose()?;
+        let shown = codec.map(|_| as_stored(metadata.clone())).transpose()?;
         let shown = shown.as_ref().unwrap_or(metadata);
         let pages = SerializedPageReader::new(chunk.clone(), shown, rows, None)?;
         let is_text =
             matches!(column.physical_type(), Type::BYTE_ARRAY | Type::FIXED_LEN_BYTE_ARRAY);
         let text = is_text.then(|| TextSize::new(column.clone(), step));
-        Ok(Self { pages, chunk, column, is_gzip, text })
+        Ok(Self { pages, chunk, column, rows, step, codec, text })
     }
 
-    fn inflate(&self, page: &mut Page) -> Result<()> {
+    fn inflate(&self, codec: Codec, page: &mut Page) -> Result<()> {
         let (bytes, plain) = match page {
             Page::DataPageV2 { is_compressed: false, .. } => return Ok(()),
             Page::DataPageV2 { buf, def_levels_byte_len, rep_levels_byte_len, .. } => {
@@ -65,25 +71,39 @@ impl Pages {
         };
         let declared = self.chunk.declared.load(Relaxed);
         let (levels, values) = bytes.split_at_checked(plain).ok_or_else(inconsistent)?;
-        let mut inflated = Vec::with_capacity(declared);
-        inflated.extend_from_slice(levels);
-        if declared > plain {
-            MultiGzDecoder::new(values)
-                .take((declared - plain) as u64 + 1)
-                .read_to_end(&mut inflated)?;
+        let mut inflated = vec![0; declared];
+        let (head, rest) = inflated.split_at_mut_checked(plain).ok_or_else(inconsistent)?;
+        head.copy_from_slice(levels);
+        if !rest.is_empty() && !codec.fills(values, rest) {
+            return Err(inconsistent());
         }
         *bytes = inflated.into();
-        if bytes.len() == declared { Ok(()) } else { Err(inconsistent()) }
+        Ok(())
+    }
+
+    /// The most of the values of `page` that are decoded at once.
+    fn values_at_once(&self, page: &Page) -> usize {
+        let values = page.num_values() as usize;
+        let is_large =
+            values > MANY_VALUES || self.text.as_ref().is_some_and(TextSize::has_long_entries);
+        match self.column.max_rep_level() {
+            _ if page.is_dictionary_page() => values,
+            0 => values.min(self.step),
+            _ if is_large && self.step < self.rows => {
+                lists::most_values(page, &self.column, self.step).unwrap_or(values)
+            }
+            _ => values,
+        }
     }
 
     /// The bytes that decoding `page` takes, beyond what the footer has shown to be needed.
     fn decoded_size(&mut self, page: &Page) -> Option<usize> {
-        let values = page.num_values() as usize;
+        let values = self.values_at_once(page);
         // Each entry takes a byte, unless it is one of the two bools.
         if page.is_dictionary_page() && values > page.buffer().len().max(2) {
             return None;
         }
-        let text = self.text.as_mut().map_or(Some(0), |text| text.of(page))?;
+        let text = self.text.as_mut().map_or(Some(0), |text| text.of(page, values))?;
         let each = match self.column.max_rep_level() {
             _ if page.is_dictionary_page() => plan::width(&self.column),
             // Without lists, no more values are decoded at once than rows are asked for.
@@ -97,8 +117,8 @@ impl Pages {
 impl PageReader for Pages {
     fn get_next_page(&mut self) -> Result<Option<Page>> {
         let Some(mut page) = self.pages.get_next_page()? else { return Ok(None) };
-        if self.is_gzip {
-            self.inflate(&mut page)?;
+        if let Some(codec) = self.codec {
+            self.inflate(codec, &mut page)?;
         }
         let size = self.decoded_size(&page).ok_or_else(inconsistent)?;
         self.chunk.charge(0, size).map(|()| Some(page))
@@ -172,12 +192,9 @@ struct Header {
 
 impl Read for Header {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        const UNCOMPRESSED_SIZE: i16 = 2;
         if let Some(declared) = self.declared.take() {
             self.bytes.read_exact(self.start.get_mut())?;
-            let start = &mut &self.start.get_ref()[..];
-            let size = thrift::find_field(start, UNCOMPRESSED_SIZE, thrift::I32)
-                .and_then(|()| usize::try_from(thrift::zigzag(start)?).ok());
+            let size = thrift::page_size(self.start.get_ref());
             declared.store(size.ok_or_else(|| io::Error::other("a page has no size"))?, Relaxed);
         }
         (&mut self.start).chain(&mut self.bytes).read(buffer)

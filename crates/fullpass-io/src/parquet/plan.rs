@@ -1,4 +1,4 @@
-//! Cuts a file's row groups into pieces of a useful size, by its footer alone.
+//! Cuts a file's row groups into pieces of a useful size, whichever columns are read.
 
 use std::ops::Range;
 
@@ -35,13 +35,15 @@ pub struct Extent {
 
 impl Extent {
     /// The rows of a group whose counts are not negative, and about its size once decoded.
-    pub fn of(group: &RowGroupMetaData) -> Self {
-        let bytes = |chunk: &ColumnChunkMetaData| {
+    /// `lengths` estimates each column's strings, where the footer does not.
+    pub fn of(group: &RowGroupMetaData, lengths: &[i64]) -> Self {
+        let bytes = |(chunk, &length): (&ColumnChunkMetaData, &i64)| {
             let values = chunk.num_values().saturating_mul(width(chunk.column_descr()) as i64);
-            let text = chunk.unencoded_byte_array_data_bytes().unwrap_or(0) / SHARED_TEXT;
+            let estimate = chunk.num_values().saturating_mul(length);
+            let text = chunk.unencoded_byte_array_data_bytes().unwrap_or(estimate) / SHARED_TEXT;
             values.max(chunk.uncompressed_size()).max(text) as u64
         };
-        let bytes = group.columns().iter().map(bytes).fold(0, u64::saturating_add);
+        let bytes = group.columns().iter().zip(lengths).map(bytes).fold(0, u64::saturating_add);
         Self { rows: group.num_rows() as u64, bytes }
     }
 

@@ -4,7 +4,7 @@ use parquet::basic::{Encoding, Type};
 use parquet::column::page::Page;
 use parquet::schema::types::ColumnDescPtr;
 
-use super::thrift::{varint, zigzag};
+use super::encodings::{delta_header, for_each_code, for_each_delta, skip_sized};
 
 /// While codes could not stand for more than this in a piece, they are not read to find out.
 const UNMEASURED_BYTES: usize = 64 << 20;
@@ -27,18 +27,25 @@ impl TextSize {
         Self { column, step, entries: Vec::new() }
     }
 
-    /// The bytes that decoding `page` takes beyond its own, or `None` if it is damaged.
-    pub fn of(&mut self, page: &Page) -> Option<usize> {
+    /// Whether the dictionary has entries so long that its codes are measured.
+    pub fn has_long_entries(&self) -> bool {
+        !self.entries.is_empty()
+    }
+
+    /// The bytes that decoding `page`, `step` values at a time, takes beyond its own, or `None` if
+    /// it is damaged.
+    pub fn of(&mut self, page: &Page, step: usize) -> Option<usize> {
         let count = page.num_values() as usize;
         if page.is_dictionary_page() {
             self.read_dictionary(page.buffer(), count);
             return Some(0);
         }
-        let mut window = Window { step: self.step, ..Window::default() };
+        let mut window = Window { step, ..Window::default() };
         let lengths = match page.encoding() {
-            Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY if !self.entries.is_empty() => {
+            Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY if self.has_long_entries() => {
+                let (&width, codes) = self.values(page)?.split_first().unwrap_or((&0, &[]));
                 // The library says what is wrong with the codes, if anything is.
-                _ = for_each_code(self.values(page)?, count, |code, times| {
+                _ = for_each_code(codes, width.into(), count, |code, times| {
                     window.add(self.entries.get(code).copied().unwrap_or(0), times);
                 });
                 0
@@ -116,98 +123,4 @@ impl Window {
             (self.values, self.bytes) = (0, 0);
         }
     }
-}
-
-/// Skips some bytes that follow their number, and gives that.
-#[inline]
-fn skip_sized(bytes: &mut &[u8]) -> Option<u32> {
-    let (length, rest) = bytes.split_first_chunk()?;
-    let length = u32::from_le_bytes(*length);
-    *bytes = rest.get(length as usize..)?;
-    Some(length)
-}
-
-/// Number `index` of those of `width` bits, at most 32, that `bytes` hold.
-#[inline]
-fn unpack(bytes: &[u8], width: usize, index: usize) -> u32 {
-    let (start, shift) = (index * width / 8, index * width % 8);
-    let bytes = bytes.get(start..).unwrap_or_default();
-    let short = || bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
-    let word = bytes.first_chunk().map_or_else(short, |word| u64::from_le_bytes(*word));
-    (word >> shift & ((1 << width) - 1)) as u32
-}
-
-/// Visits up to `left` codes of the run-length and bit-packed encoding, each with its repeats.
-fn for_each_code(
-    mut bytes: &[u8],
-    mut left: usize,
-    mut visit: impl FnMut(usize, usize),
-) -> Option<()> {
-    let width = Some(usize::from(*bytes.split_off_first()?)).filter(|&width| width <= 32)?;
-    while left > 0 {
-        let header = varint(&mut bytes)? as u32 as usize;
-        let (count, size) = match header & 1 {
-            0 => (header / 2, width.div_ceil(8)),
-            _ => (header / 2 * 8, header / 2 * width),
-        };
-        let (count, size) = (count.min(left), size.min(bytes.len()));
-        if header & 1 == 0 || width == 0 {
-            visit(unpack(bytes, width, 0) as usize, count);
-        } else {
-            (0..count.min(size * 8 / width))
-                .for_each(|at| visit(unpack(bytes, width, at) as usize, 1));
-        }
-        (bytes, left) = (&bytes[size..], left - count);
-    }
-    Some(())
-}
-
-struct DeltaHeader {
-    miniblocks: usize,
-    per_miniblock: usize,
-    count: usize,
-    first: i32,
-}
-
-/// The header of some delta-encoded numbers, of which there may be `most`.
-fn delta_header(bytes: &mut &[u8], most: usize) -> Option<DeltaHeader> {
-    let mut number = || u32::try_from(varint(bytes)?).ok().map(|number| number as usize);
-    let (block, miniblocks, count) = (number()?, number()?, number()?);
-    let per_miniblock = block.checked_div(miniblocks).filter(|&values| values > 0)?;
-    let first = zigzag(bytes)? as i32;
-    (count <= most).then_some(DeltaHeader { miniblocks, per_miniblock, count, first })
-}
-
-/// Visits delta-encoded lengths, each with its repeats, and counts them. Where they rise or fall
-/// evenly, the largest stands for all.
-fn for_each_delta(
-    bytes: &mut &[u8],
-    most: usize,
-    mut visit: impl FnMut(u32, usize),
-) -> Option<usize> {
-    let DeltaHeader { miniblocks, per_miniblock, count, first: mut length } =
-        delta_header(bytes, most)?;
-    visit(length as u32, count.min(1));
-    let mut left = count.saturating_sub(1);
-    while left > 0 {
-        let least = zigzag(bytes)? as i32;
-        for width in bytes.split_off(..miniblocks)?.iter().map(|&width| usize::from(width)) {
-            let count = per_miniblock.min(left);
-            if count == 0 || width == 0 {
-                let last = length.wrapping_add(least.wrapping_mul(count as i32));
-                visit((length as u32).max(last as u32), count);
-                length = last;
-            } else {
-                let packed =
-                    bytes.split_off(..per_miniblock * width / 8).filter(|_| width <= 32)?;
-                for at in 0..count {
-                    length =
-                        length.wrapping_add(least).wrapping_add(unpack(packed, width, at) as i32);
-                    visit(length as u32, 1);
-                }
-            }
-            left -= count;
-        }
-    }
-    Some(count)
 }

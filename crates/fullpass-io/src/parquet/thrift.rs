@@ -1,9 +1,9 @@
 //! Just enough of Thrift's compact encoding to look at a header before the library believes it.
 //! Each function takes what it reads off the front of `bytes`, and gives `None` at damage.
 
-pub const I32: u8 = 5;
+const I32: u8 = 5;
 pub const LIST: u8 = 9;
-const STRUCT: u8 = 12;
+pub const STRUCT: u8 = 12;
 
 /// As deep as the library skips.
 const MAX_SKIPPED_DEPTH: usize = 64;
@@ -35,6 +35,13 @@ pub fn find_field(bytes: &mut &[u8], wanted: i16, kind: u8) -> Option<()> {
             other => skip(bytes, other, 0)?,
         }
     }
+}
+
+/// The uncompressed size that a page's `header` declares.
+pub fn page_size(mut header: &[u8]) -> Option<usize> {
+    const UNCOMPRESSED_SIZE: i16 = 2;
+    find_field(&mut header, UNCOMPRESSED_SIZE, I32)?;
+    usize::try_from(zigzag(&mut header)?).ok()
 }
 
 /// Reads a whole struct, and gives its integer field `wanted`, or 0 if it has none.

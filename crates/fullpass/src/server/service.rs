@@ -9,11 +9,6 @@ use super::metrics::Metrics;
 /// A body of this size is about a dozen rows of a usual table.
 const QUICK_BYTES: usize = 8 << 10;
 
-/// The values computed for a request may take so many times the limit on its body, or at least
-/// what that comes to by default.
-const COMPUTED_PER_BODY_BYTE: usize = 16;
-const MIN_COMPUTED_BYTES: usize = 256 << 20;
-
 pub struct Service {
     pub transform: FittedTransform,
     pub limits: RequestLimits,
@@ -42,9 +37,7 @@ impl Service {
 
     /// Buffers in which to answer requests.
     pub fn workspace(&self) -> Workspace {
-        Workspace::within(
-            self.limits.bytes.saturating_mul(COMPUTED_PER_BODY_BYTE).max(MIN_COMPUTED_BYTES),
-        )
+        Workspace::within(self.limits.room())
     }
 
     /// Whether `body` is sure to be so little work that another thread is not worth waking.
