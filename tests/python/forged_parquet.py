@@ -57,14 +57,24 @@ def dictionary_page(content, entries):
 
 
 def forged(
-    pages, rows=1, *, kind=INT64, repetition=REQUIRED, codec=NONE, groups=0, length=0, total=None, values=None
+    pages,
+    rows=1,
+    *,
+    kind=INT64,
+    repetition=REQUIRED,
+    codec=NONE,
+    groups=0,
+    length=0,
+    total=None,
+    values=None,
+    encoding=PLAIN,
 ):
     """A file with one row group of one column `x`, which lies within so many `groups`."""
     leaf = {1: kind, 2: length, 3: repetition, 4: b"x"}
     schema = [{4: b"schema", 5: 1}, *[{3: REQUIRED, 4: b"g", 5: 1}] * groups, leaf]
     size = Long(len(pages))
     values = Long(values or max(rows, 1))
-    about = {1: kind, 2: [PLAIN], 3: [b"x"], 4: codec, 5: values, 6: size, 7: size}
+    about = {1: kind, 2: [encoding], 3: [b"x"], 4: codec, 5: values, 6: size, 7: size}
     group = {1: [{2: Long(4), 3: {**about, 9: Long(4)}}], 2: size, 3: Long(rows)}
     footer = encode({1: 1, 2: schema, 3: Long(rows if total is None else total), 4: [group]})[1]
     return b"PAR1" + pages + footer + struct.pack("<I", len(footer)) + b"PAR1"

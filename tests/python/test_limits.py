@@ -11,7 +11,6 @@ from pathlib import Path
 
 import forged_parquet as forge
 import numpy as np
-import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -234,9 +233,11 @@ def test_gigabytes_of_repeated_text_are_read_in_pieces_if_the_footer_declares_th
 
 
 def test_they_are_also_read_in_pieces_if_it_does_not():
-    column = pl.Series("s", ["x" * 20_000, "y" * 30_000], pl.Categorical)
-    column.gather(np.arange(60_000) % 2).to_frame().write_parquet("a.parquet", statistics=False)
-    fitted = fp.analyze(lambda x: {"n": fp.sum(fp.string_length(x["s"]), name="n")}, "a.parquet")
+    """DuckDB's does not."""
+    entries = dictionary_page(sized(b"x" * 20_000) + sized(b"y" * 30_000), 2)
+    codes = data_page(b"\1" + run_of(0, 30_000) + run_of(1, 30_000), 60_000, forge.CODES)
+    Path("a.parquet").write_bytes(forged(entries + codes, 60_000, encoding=forge.CODES, **TEXT))
+    fitted = fp.analyze(lambda x: {"n": fp.sum(fp.string_length(x["x"]), name="n")}, "a.parquet")
     assert fitted.values["n"] == 60_000 * 25_000
 
 
@@ -249,9 +250,13 @@ def test_a_page_of_sparse_lists_is_charged_only_for_the_rows_that_are_read_at_on
     rows, width = 300_000, 500
     starts = (run_of(0, 1) + run_of(1, width - 1)) * rows
     codes = b"\1" + run_of(0, rows * width)
-    page = data_page(sized(starts) + sized(run_of(1, rows * width)) + codes, rows * width, forge.CODES)
+    page = data_page(
+        sized(starts) + sized(run_of(1, rows * width)) + codes, rows * width, forge.CODES
+    )
     pages = dictionary_page(bytes(8), 1) + page
-    Path("a.parquet").write_bytes(forged(pages, rows, repetition=forge.REPEATED, values=rows * width))
+    Path("a.parquet").write_bytes(
+        forged(pages, rows, repetition=forge.REPEATED, values=rows * width)
+    )
     assert first_batch("a.parquet")["x"][0].as_py() == [0] * width
 
 

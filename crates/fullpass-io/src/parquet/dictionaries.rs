@@ -1,5 +1,5 @@
-//! Estimates the text that codes stand for, where a footer does not say, as DuckDB's, Polars' and
-//! older Spark's do not. Long strings that repeat can then be read in pieces that fit.
+//! Estimates the text that codes stand for, where a footer does not say, as DuckDB's does not.
+//! Long strings that repeat can then be read in pieces that fit.
 
 use fullpass_core::Result;
 use parquet::basic::Type;
