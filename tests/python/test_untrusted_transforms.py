@@ -211,6 +211,16 @@ def test_a_link_cannot_leave_the_folder(graph, name):
 
 
 @unix
+def test_an_export_is_not_written_through_a_link(tmp_path):
+    fp.analyze(lambda inputs: {"y": inputs["x"] + 1}, ROWS).save(tmp_path / "graph")
+    link, outside = tmp_path / "graph/transform_fn", tmp_path / "outside"
+    link.symlink_to(link.rename(outside))
+    run = [sys.executable, "-m", "fullpass", "export", tmp_path / "graph", "--to=onnx"]
+    assert "leads outside" in subprocess.run(run, capture_output=True, text=True).stderr
+    assert not list(outside.glob("*.onnx"))
+
+
+@unix
 def test_links_to_the_folder_and_within_it_are_followed(fitted, graph):
     (graph / "..data").mkdir()
     for name in ["fullpass.json", "fullpass.constants", "transform_fn"]:

@@ -123,6 +123,14 @@ def test_what_cannot_be_told_is_refused(folder, column, problem):
         fp.analyze(preprocessing_fn, [row(2)], previous=folder / "tft")
 
 
+@pytest.mark.parametrize("name", ["transform_fn/assets/places", "transformed_metadata/asset_map"])
+def test_a_link_out_of_the_folder_is_refused(folder, tmp_path, name):
+    graph = shutil.copytree(folder / "tft/transform_graph", tmp_path / "graph")
+    (graph / name).symlink_to((graph / name).rename(tmp_path / "outside"))
+    with pytest.raises(fp.DataError, match=f"{name}: leads outside"):
+        fp.analyze(lambda inputs: inputs, [row(2)], previous=graph)
+
+
 def test_a_missing_vocabulary_file_is_named(folder, tmp_path):
     graph = shutil.copytree(folder / "tft/transform_graph", tmp_path / "graph")
     (graph / "transform_fn/assets/places").unlink()

@@ -9,12 +9,9 @@ use crate::{Error, Result, error};
 /// does lie there. A link may lead elsewhere within the folder, as those of a mounted volume do.
 pub fn confined_file(folder: &Path, name: impl AsRef<Path>, limit: u64) -> Result<PathBuf> {
     let path = folder.join(name);
-    let resolve = |path: &Path| path.canonicalize().map_err(|cause| Error::io(path, cause));
-    let target = resolve(&path)?;
-    let about = fs::metadata(&target).map_err(|cause| Error::io(&path, cause))?;
-    let refusal = if !target.starts_with(resolve(folder)?) {
-        error!(Data, "leads outside the transform's folder; copy the file itself there")
-    } else if !about.is_file() {
+    check_within(folder, &path)?;
+    let about = fs::metadata(&path).map_err(|cause| Error::io(&path, cause))?;
+    let refusal = if !about.is_file() {
         error!(Data, "not an ordinary file")
     } else if about.len() > limit {
         error!(Data, "changed or damaged: it has {} bytes, and may have {limit}", about.len())
@@ -22,6 +19,19 @@ pub fn confined_file(folder: &Path, name: impl AsRef<Path>, limit: u64) -> Resul
         return Ok(path);
     };
     Err(refusal.in_file(path.display()))
+}
+
+/// Refuses a `path` that a link takes out of `folder`. It need not exist yet.
+pub fn check_within(folder: &Path, path: &Path) -> Result<()> {
+    // The empty path, which is the working folder, cannot be resolved by itself.
+    let resolve = |path: &Path| Path::new(".").join(path).canonicalize();
+    let folder = resolve(folder).map_err(|cause| Error::io(folder, cause))?;
+    let nearest = path.ancestors().find(|known| resolve(known).is_ok() || known.is_symlink());
+    if nearest.is_some_and(|known| resolve(known).is_ok_and(|to| to.starts_with(folder))) {
+        return Ok(());
+    }
+    let error = error!(Data, "leads outside the transform's folder; put a copy there, not a link");
+    Err(error.in_file(path.display()))
 }
 
 /// The bytes of a [`confined_file`].

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
+use fullpass_core::confined::check_within;
 use fullpass_core::{Error, ErrorKind, FittedTransform, Pipeline, Result};
 use fullpass_io::storage::{Location, Scratch};
 use fullpass_io::{find_graph_folder, read_found_folder, write_graph_folder};
@@ -74,6 +75,9 @@ pub fn add_export(
     let mut added: Vec<_> = added.iter().filter_map(|(file, _)| file.relative_to(&copy)).collect();
     // A model lies above the files that it refers to, and must not appear before them.
     added.sort_by_key(|path| std::cmp::Reverse(path.matches('/').count()));
+    if let Some(folder) = folder.as_path() {
+        added.iter().try_for_each(|path| check_within(folder, &folder.join(path)))?;
+    }
     added.iter().try_for_each(|path| deliver(&copy.join(path), &folder.join(path)))
 }
 

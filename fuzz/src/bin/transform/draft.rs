@@ -45,7 +45,7 @@ pub fn lay_out(mut draft: Json) -> (Vec<u8>, Vec<u8>) {
     let mut manifest = json!({
         "format_version": 1, "checksum": "", "constants_checksum": "", "values": {},
         "vocabularies": {}, "asset_keys": {}, "learned_vocabularies": [], "passes": [],
-        "raw_columns": [], "raw_schema": "", "written_by": "",
+        "raw_columns": [], "raw_schema": "", "written_by": "", "written_by": "",
     });
     let parts = draft.as_object_mut().unwrap();
     parts.remove("seed");

@@ -61,6 +61,13 @@ fn start() {
     fs::create_dir_all(scratch().join(ASSETS_FOLDER)).unwrap();
     file(&format!("{ASSETS_FOLDER}/v"), b"a\n");
     file(&format!("{ASSETS_FOLDER}/v.tfrecord.gz"), b"");
+
+    // If drafts fell behind the format, every input would be refused and nothing would be tried.
+    let (manifest, constants) = draft::lay_out(serde_json::json!({
+        "nodes": [{"input": {"name": "x", "dtype": "int64", "dims": [], "nullable": false}}],
+        "outputs": [{"name": "x", "layout": "plain", "node": 0}],
+    }));
+    load(&manifest, &constants).unwrap();
 }
 
 fn check(draft: Json) -> Result<()> {
