@@ -48,6 +48,21 @@ def test_an_analyzer_past_its_limit_is_refused_before_any_row_is_read(limit, dty
         fp.analyze(lambda inputs: {"y": function(inputs["x"])}, [], schema={"x": dtype})
 
 
+def test_the_positions_that_have_statistics_of_their_own():
+    def function(inputs):
+        column = fp.sparse(inputs["x"], [inputs["at"]], [2**26 + 1])
+        return {"y": fp.mean(column, reduce_instance_dims=False)}
+
+    with pytest.raises(fp.TraceError, match=f"the limit is {2**26}"):
+        fp.analyze(function, [], schema={"x": "float64[*]", "at": "int64[*]"})
+
+
+@pytest.mark.slow
+def test_the_compiled_size_of_a_pattern():
+    with pytest.raises(fp.TraceError, match="it is too large"):
+        fp.analyze(lambda inputs: {"y": matching(r"\pL{1000}" * 8)(inputs)}, ROWS, schema=SCHEMA)
+
+
 def test_a_json_key_with_those_around_it(tmp_path):
     def read(length):
         (tmp_path / "a.jsonl").write_text(json.dumps({"a": {"k" * (length - 2): 1}}))

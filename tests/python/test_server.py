@@ -5,13 +5,15 @@ import http.client
 import json
 import math
 import re
+import resource
+import select
 import signal
 import socket
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 import polars as pl
 import pyarrow as pa
@@ -296,6 +298,32 @@ def test_slow_clients_are_cut_off(graph):
         server.process.terminate()
         assert server.process.wait(60) == 0
         assert len(read_to_end(deaf)) < 15_000_000
+
+
+@pytest.mark.parametrize(
+    ("limit", "start", "answer"),
+    [
+        (64, head(65 << 10, "Expect: 100-continue"), b"HTTP/1.1 100"),
+        (4096, b"GET /healthz HTTP/1.1\r\nHost: test\r\n\r\n", b"HTTP/1.1 200"),
+    ],
+    ids=["large bodies", "connections"],
+)
+def test_a_client_past_the_limit_waits_for_another_to_leave(graph, limit, start, answer):
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= hard < limit + 100:
+        pytest.skip("a process may not open this many files")
+    with ExitStack() as stack:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, limit + 100), hard))
+        stack.callback(resource.setrlimit, resource.RLIMIT_NOFILE, (soft, hard))
+        server = stack.enter_context(serving(graph, "--without=label", "--timeout=600"))
+        for _ in range(limit):
+            admitted = stack.enter_context(server.begin(start))
+            assert admitted.recv(4096).startswith(answer)
+        waiting, answered = stack.enter_context(server.begin(start)), select.poll()
+        answered.register(waiting, select.POLLIN)
+        assert not answered.poll(300)
+        admitted.close()
+        assert waiting.recv(4096).startswith(answer)
 
 
 def test_metrics(graph):
