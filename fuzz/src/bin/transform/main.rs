@@ -13,7 +13,9 @@ use std::sync::LazyLock;
 use fastrand::Rng;
 use fullpass_core::graph::inputs_first;
 use fullpass_core::numbering::Previous;
-use fullpass_core::{ASSETS_FOLDER, Field, FittedTransform, Result, Tensor, UnknownTokens};
+use fullpass_core::{
+    ASSETS_FOLDER, Field, FittedTransform, Result, Tensor, UnknownTokens, Workspace,
+};
 use fullpass_engine::{Dataset, Engine};
 use fullpass_fuzz::{accepted, file, samples, scratch, unwind_panics};
 use fullpass_io::{ArrowRequests, JsonRequests, RequestFormat, RowsInput, Schema};
@@ -23,6 +25,9 @@ const ROWS: usize = 3;
 
 /// Larger shapes are allowed, and only slow.
 const MOST_VALUES: usize = 5000;
+
+/// So are longer lists, which would take seconds to compare as text.
+const MOST_BYTES: usize = 1 << 20;
 
 libfuzzer_sys::fuzz_target!(init: start(), |input: &[u8]| {
     if let Some(draft) = draft::parse(input) {
@@ -117,7 +122,7 @@ fn describe(transform: &FittedTransform) {
 
 /// A row must be the same alone as in a batch.
 fn serve(transform: &FittedTransform, rng: &mut Rng) -> Result<()> {
-    let (fields, mut workspace) = (transform.inputs(), Default::default());
+    let (fields, mut workspace) = (transform.inputs(), Workspace::within(MOST_BYTES));
     let inputs = samples::columns(rng, fields, ROWS);
     let batch = accepted(transform.program().run(&mut workspace, ROWS, |at| &inputs[at]));
     let batch: Option<Vec<&Tensor>> = batch.map(Iterator::collect);
