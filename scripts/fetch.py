@@ -50,7 +50,13 @@ def fetch(name: str) -> Path:
     if not target.is_dir():
         BUILD.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=BUILD) as temp:
-            unpack(download(name, Path(temp)), Path(temp, "unpacked")).rename(target)
+            unpacked = unpack(download(name, Path(temp)), Path(temp, "unpacked"))
+            try:
+                unpacked.rename(target)
+            except OSError:
+                # Suites run side by side, and another may have got there first.
+                if not target.is_dir():
+                    raise
     return target
 
 
