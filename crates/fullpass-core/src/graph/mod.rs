@@ -12,6 +12,7 @@ mod node;
 mod operator;
 mod origin;
 mod property;
+mod saved;
 mod walk;
 
 pub use analyzer::{Accumulator, Analyzer, AnyAccumulator, Merging};
@@ -21,5 +22,6 @@ pub use node::{Analysis, Level, Node, NodeId, NodeKind};
 pub use operator::{Kernel, Operator, any_nullable, kernel, operands};
 pub use origin::Origin;
 pub use property::Property;
+pub(crate) use saved::{SavedNode, all_earlier, earlier};
 pub use walk::{input_fields, inputs_first, substitute};
 pub(crate) use walk::{inputs_first_within, rebuild_within};

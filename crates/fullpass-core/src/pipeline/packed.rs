@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Pipeline, TracedOutput, VocabularyFile};
-use crate::fitted::saved::{SavedNode, all_earlier, earlier};
 use crate::graph::{Analyzer, NodeId, NodeKind, inputs_first};
+use crate::graph::{SavedNode, all_earlier, earlier};
 use crate::numbering::Earlier;
 use crate::ops::external;
 use crate::plan::fitted_analyses;
