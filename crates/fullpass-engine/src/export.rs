@@ -1,7 +1,6 @@
 //! Adding another system's form of a transform to its folder.
 
 use std::fmt::Debug;
-use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -78,12 +77,5 @@ pub fn add_export(
     if let Some(folder) = folder.as_path() {
         added.iter().try_for_each(|path| check_within(folder, &folder.join(path)))?;
     }
-    added.iter().try_for_each(|path| deliver(&copy.join(path), &folder.join(path)))
-}
-
-/// On a disk this renames, since a kill would leave half of a copy.
-fn deliver(file: &Location, place: &Location) -> Result<()> {
-    let Some((from, to)) = file.as_path().zip(place.as_path()) else { return file.copy_to(place) };
-    let moved = fs::create_dir_all(to.parent().unwrap_or(to)).and_then(|()| fs::rename(from, to));
-    moved.map_err(|cause| Error::io(to, cause))
+    added.iter().try_for_each(|path| copy.join(path).deliver_to(&folder.join(path)))
 }

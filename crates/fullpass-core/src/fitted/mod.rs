@@ -7,7 +7,7 @@ mod inverse;
 mod lineage;
 mod passthrough;
 mod row;
-pub(crate) mod saved;
+mod saved;
 mod training;
 mod transformed_row;
 

@@ -7,8 +7,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Pipeline, TracedOutput, VocabularyFile};
-use crate::graph::{Analyzer, NodeId, NodeKind, inputs_first};
-use crate::graph::{SavedNode, all_earlier, earlier};
+use crate::graph::{Analyzer, NodeId, NodeKind, SavedNode, all_earlier, earlier, inputs_first};
 use crate::numbering::Earlier;
 use crate::ops::external;
 use crate::plan::fitted_analyses;

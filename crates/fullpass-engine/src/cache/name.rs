@@ -1,12 +1,11 @@
 //! The names of a cache's files, which say whose they are and how old.
 
 use std::fmt;
-use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use fullpass_core::Result;
 use fullpass_io::files::CACHE_EXTENSION;
-use fullpass_io::storage::Location;
+use fullpass_io::storage::{Location, unique};
 
 use super::key::Key;
 
@@ -24,8 +23,7 @@ pub struct Name {
 impl Name {
     pub fn new(input: Option<Key>) -> Self {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-        let random = RandomState::new().hash_one((std::process::id(), now));
-        Self { input, milliseconds: now.as_millis() as u64, random }
+        Self { input, milliseconds: now.as_millis() as u64, random: unique() }
     }
 
     /// Accepts only the very text that a name displays as.

@@ -1,9 +1,8 @@
 //! Transforming a split on a cluster, into the very shards that one machine would write.
 
 use std::collections::HashSet;
-use std::fs;
 
-use fullpass_core::{Error, Result, bail, error};
+use fullpass_core::{Result, bail, error};
 use fullpass_io::storage::Location;
 use serde::{Deserialize, Serialize};
 
@@ -86,14 +85,10 @@ fn written_to(round: &Round, shards: &Shards<'_>) -> Location {
 fn deliver(folder: &Location, shards: &Shards<'_>, count: usize) -> Result<()> {
     let present: HashSet<_> = folder.list()?.into_iter().map(|(file, _)| file).collect();
     (0..count).map(|shard| shards.name(shard, count)).try_for_each(|name| {
-        if !present.contains(&folder.join(&name)) {
-            return Err(
-                error!(Io, "a worker wrote this, but it is gone").in_file(folder.join(name))
-            );
+        let (file, place) = (folder.join(&name), shards.folder.join(&name));
+        if !present.contains(&file) {
+            return Err(error!(Io, "a worker wrote this, but it is gone").in_file(file));
         }
-        let Some((from, to)) = folder.as_path().zip(shards.folder.as_path()) else { return Ok(()) };
-        let moved =
-            fs::create_dir_all(to).and_then(|()| fs::rename(from.join(&name), to.join(&name)));
-        moved.map_err(|cause| Error::io(&to.join(name), cause))
+        if file == place { Ok(()) } else { file.deliver_to(&place) }
     })
 }

@@ -54,7 +54,8 @@ impl LocalStaging {
             if let Some(staging) = Some(Self::new(given)?).filter(|it| !it.scratch.is_contested()) {
                 return Ok(staging);
             }
-            let random = fastrand::Rng::with_seed(super::unique()).u64(..LONGEST_PAUSE_MICROS);
+            let random = fastrand::Rng::with_seed(fullpass_io::storage::unique())
+                .u64(..LONGEST_PAUSE_MICROS);
             std::thread::sleep(Duration::from_micros(random));
         }
         let problem = "another job is writing this folder; wait for it, or choose another";

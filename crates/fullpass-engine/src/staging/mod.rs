@@ -6,9 +6,7 @@ mod remote;
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::SystemTime;
 
 use fullpass_core::{Error, Result};
 use fullpass_io::storage::Location;
@@ -111,8 +109,4 @@ pub fn sync(folder: &Location) -> Result<()> {
     let files = if folder.as_path().is_some() { folder.list()? } else { Vec::new() };
     let mut paths = files.iter().filter_map(|(file, _)| file.as_path());
     paths.try_for_each(|path| disk::sync(path).map_err(|cause| Error::io(path, cause)))
-}
-
-fn unique() -> u64 {
-    RandomState::new().hash_one((std::process::id(), SystemTime::now()))
 }

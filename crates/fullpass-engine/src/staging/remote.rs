@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::Duration;
 
 use fullpass_core::{Error, ProcessLocal, Result, error};
-use fullpass_io::storage::{Location, Metadata, UNFINISHED};
+use fullpass_io::storage::{Location, Metadata, UNFINISHED, unique};
 
-use super::{OVERTAKEN, unique};
+use super::OVERTAKEN;
 
 /// The file that says to other tools that an output is whole, as Hadoop and Spark have it.
 pub const FINISHED: &str = "_SUCCESS";

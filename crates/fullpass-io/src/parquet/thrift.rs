@@ -1,6 +1,8 @@
 //! Just enough of Thrift's compact encoding to look at a header before the library believes it.
 //! Each function takes what it reads off the front of `bytes`, and gives `None` at damage.
 
+use fullpass_core::tf_example::wire::take_varint;
+
 const I32: u8 = 5;
 pub const LIST: u8 = 9;
 pub const STRUCT: u8 = 12;
@@ -10,15 +12,7 @@ const MAX_SKIPPED_DEPTH: usize = 64;
 
 #[inline]
 pub fn varint(bytes: &mut &[u8]) -> Option<u64> {
-    let mut value = 0;
-    for shift in (0..64).step_by(7) {
-        let byte = *bytes.split_off_first()?;
-        value |= u64::from(byte & 0x7f) << shift;
-        if byte < 0x80 {
-            return Some(value);
-        }
-    }
-    None
+    take_varint(bytes).ok()
 }
 
 #[inline]

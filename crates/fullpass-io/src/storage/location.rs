@@ -239,6 +239,16 @@ impl Location {
         }
     }
 
+    /// Puts a file that is no longer needed here at `target`. On a disk this renames, since a kill
+    /// would leave half of a copy.
+    pub fn deliver_to(&self, target: &Self) -> Result<()> {
+        let Some((from, to)) = self.as_path().zip(target.as_path()) else {
+            return self.copy_to(target);
+        };
+        target.naming(fs::create_dir_all(to.parent().unwrap_or(to)))?;
+        target.naming(fs::rename(from, to))
+    }
+
     /// Copies the file, without fetching it if it stays in its bucket.
     pub fn copy_to(&self, target: &Self) -> Result<()> {
         /// The most that S3 copies in one request.

@@ -15,6 +15,7 @@ mod metadata;
 mod open_file;
 mod reader;
 mod scratch;
+mod unique;
 mod url;
 mod writer;
 
@@ -24,4 +25,5 @@ pub use metadata::{Identity, Metadata};
 pub use open_file::{Cursor, OpenFile};
 pub use reader::Reader;
 pub use scratch::{Scratch, TEMPORARY};
+pub use unique::unique;
 pub use writer::Writer;

@@ -1,12 +1,11 @@
 //! The name of a scratch folder, which says what it is for and which machine made it.
 
 use std::fmt;
-use std::hash::{BuildHasher, RandomState};
-use std::time::SystemTime;
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::TEMPORARY;
+use crate::storage::unique;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Name {
@@ -20,7 +19,7 @@ impl Name {
         Self {
             purpose: xxh3_64(purpose.as_bytes()),
             machine: xxh3_64(machine().as_bytes()),
-            random: RandomState::new().hash_one((std::process::id(), SystemTime::now())),
+            random: unique(),
         }
     }
 
