@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import os
 import sys
 from typing import NoReturn
 
@@ -19,7 +18,7 @@ def main() -> NoReturn:
     sys.exit(_native.main(sys.argv[1:]))
 
 
-def load_module(path: os.PathLike[str], custom_config: str | None) -> Tracer:
+def load_module(path: str, custom_config: str | None) -> Tracer:
     """Loads a module file, with `--custom-config` as its function's `custom_config`."""
     if custom_config is None:
         return tracer_for_module(path)

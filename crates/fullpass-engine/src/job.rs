@@ -115,8 +115,8 @@ impl Engine {
 
         let (mut written, fitted) =
             self.with_schema(function, data, job.schema.as_ref(), |schema, pipeline, reading| {
-                let (read, faithful) = (pipeline.inputs(), is_faithful.then_some(schema));
-                let extra = self.passthrough(&destination.passthrough, &read, faithful, data)?;
+                let (read, faithful) = (reading.all_fields(), is_faithful.then_some(schema));
+                let extra = self.passthrough(&destination.passthrough, read, faithful, data)?;
                 pipeline.check_passthrough(&extra)?;
                 destination.exporters.iter().try_for_each(|exporter| exporter.check(&pipeline))?;
                 let (root, splits) = (&staging.restart(), &analyzed[..]);

@@ -47,8 +47,9 @@ impl Host for Interpreter {
         custom_config: Option<&str>,
     ) -> Result<Box<dyn Preprocessing>> {
         in_python(ErrorKind::Graph, |py| {
-            let tracer =
-                py.import("fullpass._cli")?.call_method1("load_module", (path, custom_config))?;
+            // A `Path` would cross as `pathlib`'s, which is slow to import.
+            let arguments = (path.as_os_str(), custom_config);
+            let tracer = py.import("fullpass._cli")?.call_method1("load_module", arguments)?;
             Ok(Box::new(Tracer::new(tracer)?) as _)
         })
     }

@@ -23,6 +23,13 @@ pub(super) fn of_json(json: &[u8], own: &str) -> String {
     of_bytes(&tokens)
 }
 
+/// Puts the checksum of `json` in the place of the first `placeholder` in it.
+pub(super) fn seal(json: &mut Vec<u8>, placeholder: &str) {
+    let at = memchr::memmem::find(json, placeholder.as_bytes()).expect("it was just written");
+    let checksum = of_json(json, placeholder);
+    json.splice(at..at + placeholder.len(), checksum.into_bytes());
+}
+
 pub(super) fn verify(found: &str, saved: &str) -> Result<()> {
     // A fuzzer must get past this, as a forger would.
     if found != saved && !cfg!(fuzzing) {

@@ -129,7 +129,7 @@ impl FittedTransform {
         });
         let outputs = parts.outputs.iter().cloned().zip(parts.nodes.iter().map(position));
         let learned = parts.learned.iter().map(|of| of.with_tokens(position(&of.tokens)));
-        let mut manifest = Manifest {
+        let manifest = Manifest {
             format_version: FORMAT_VERSION,
             written_by: RELEASE.to_owned(),
             checksum: UNSEALED.to_owned(),
@@ -149,8 +149,7 @@ impl FittedTransform {
             raw_columns: parts.raw_schema.columns.clone(),
             raw_schema: parts.raw_schema.text.clone(),
         };
-        manifest.checksum = checksum::of_json(&manifest.to_json()?, UNSEALED);
-        Ok((manifest.to_json()?, constants))
+        Ok((manifest.to_sealed_json()?, constants))
     }
 
     /// Whether `folder` holds a saved transform.
@@ -208,8 +207,10 @@ fn asset(name: &str, file: &VocabularyFile) -> PathBuf {
 }
 
 impl Manifest {
-    fn to_json(&self) -> Result<Vec<u8>> {
-        let json = serde_json::to_vec_pretty(self).map_err(|cause| error!(Internal, "{cause}"))?;
+    fn to_sealed_json(&self) -> Result<Vec<u8>> {
+        let mut json =
+            serde_json::to_vec_pretty(self).map_err(|cause| error!(Internal, "{cause}"))?;
+        checksum::seal(&mut json, UNSEALED);
         if json.len() as u64 > MAX_MANIFEST_BYTES {
             bail!(Graph, "the graph is past the limit of {MAX_MANIFEST_BYTES} bytes when saved");
         }

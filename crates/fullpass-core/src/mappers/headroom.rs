@@ -8,7 +8,8 @@ use crate::{DType, Expr, Result};
 ///
 /// Halving is exact, and whether it is needed is known once the fit ends, so it then disappears.
 pub(super) struct Headroom {
-    is_needed: Option<Expr>,
+    /// Whether it is needed, and the half.
+    halving: Option<(Expr, Expr)>,
 }
 
 impl Headroom {
@@ -18,17 +19,18 @@ impl Headroom {
         let limit = match fitted.dtype() {
             DType::Float32 => 1e30,
             DType::Float64 => 1e290,
-            _ => return Ok(Self { is_needed: None }),
+            _ => return Ok(Self { halving: None }),
         };
         let size = unary(Unary::Abs, fitted, Overflow::Fail)?;
         let is_huge = compare(&size, Comparison::Greater, &Expr::literal(limit)?)?;
-        Ok(Self { is_needed: Some(reduce_any(&is_huge, &ReduceOptions::default())?) })
+        let is_needed = reduce_any(&is_huge, &ReduceOptions::default())?;
+        Ok(Self { halving: Some((is_needed, Expr::literal(0.5)?)) })
     }
 
     pub fn shrink(&self, term: &Expr) -> Result<Expr> {
-        match &self.is_needed {
-            Some(is_needed) if term.dtype().is_float() => {
-                choose(is_needed, &multiply(term, &Expr::literal(0.5)?)?, term)
+        match &self.halving {
+            Some((is_needed, half)) if term.dtype().is_float() => {
+                choose(is_needed, &multiply(term, half)?, term)
             }
             _ => Ok(term.clone()),
         }
