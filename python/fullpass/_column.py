@@ -109,13 +109,13 @@ class Column:
         return column("logical_not", self)
 
     def __neg__(self) -> Column:
-        return column("unary", "negative", self, "fail")
+        return column("unary", self, "negative", "fail")
 
     def __pos__(self) -> Column:
         return self
 
     def __abs__(self) -> Column:
-        return column("unary", "abs", self, "fail")
+        return column("unary", self, "abs", "fail")
 
     def __bool__(self) -> NoReturn:
         raise TraceError(

@@ -126,7 +126,7 @@ fn many_operators(inputs: &Inputs) -> Result<Pipeline> {
         scale_to_gaussian(&price)?,
         scale_to_quantile(&price, &QuantileScaling::default())?,
         bucketize(&list, 5)?,
-        float_function(FloatFunction::Tanh, &multiply(&list, &scaled)?)?,
+        float_function(&multiply(&list, &scaled)?, FloatFunction::Tanh)?,
         special(Special::Digamma, &[&price])?,
         cast(&modulo(&count, &three)?, DType::Int8)?,
         choose(&compare(&price, Comparison::Greater, &three)?, &word, &text)?,

@@ -79,7 +79,7 @@ fn every_family(inputs: &Inputs) -> Result<Pipeline> {
     let centred = subtract(&x, &mean(&x)?)?;
     let outputs = [
         scale_to_z_score(&n)?,
-        scale_to_0_1(&fill_missing(&float_function(FloatFunction::Tanh, &centred)?, &zero)?)?,
+        scale_to_0_1(&fill_missing(&float_function(&centred, FloatFunction::Tanh)?, &zero)?)?,
         bucketize(&x, 5)?,
         bucketize(&list, 40)?,
         choose(&compare(&x, Comparison::Greater, &zero)?, &word, &Expr::literal("low")?)?,

@@ -81,7 +81,7 @@ class Chain:
             with np.errstate(all="ignore"):
                 if node.name == "float_function":
                     constant = call("constant", x.tolist(), node.type.dtype)
-                    x = np.array(call("float_function", function, constant).value)
+                    x = np.array(call("float_function", constant, function).value)
                 elif node.name == "arithmetic":
                     number = next(operand for operand in node.inputs if _is_number(operand))
                     x = _ARITHMETIC[function](x, number.array())

@@ -15,7 +15,7 @@ def abs(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": -3}, {"x": 2}])[1]
         [{'y': 3}, {'y': 2}]
     """
-    return column("unary", "abs", x, "fail")
+    return column("unary", x, "abs", "fail")
 
 
 def sign(x: Operand) -> Column:
@@ -28,7 +28,7 @@ def sign(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": -3}, {"x": 0}, {"x": 2}])[1]
         [{'y': -1}, {'y': 0}, {'y': 1}]
     """
-    return column("unary", "sign", x, "fail")
+    return column("unary", x, "sign", "fail")
 
 
 def floor(x: Operand) -> Column:
@@ -41,7 +41,7 @@ def floor(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 1.5}, {"x": -1.5}])[1]
         [{'y': 1.0}, {'y': -2.0}]
     """
-    return column("unary", "floor", x, "fail")
+    return column("unary", x, "floor", "fail")
 
 
 def ceil(x: Operand) -> Column:
@@ -54,7 +54,7 @@ def ceil(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 1.5}, {"x": -1.5}])[1]
         [{'y': 2.0}, {'y': -1.0}]
     """
-    return column("unary", "ceil", x, "fail")
+    return column("unary", x, "ceil", "fail")
 
 
 def round(x: Operand) -> Column:
@@ -67,7 +67,7 @@ def round(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 0.5}, {"x": 1.5}, {"x": 2.6}])[1]
         [{'y': 0.0}, {'y': 2.0}, {'y': 3.0}]
     """
-    return column("unary", "round", x, "fail")
+    return column("unary", x, "round", "fail")
 
 
 def is_nan(x: Operand) -> Column:
@@ -80,7 +80,7 @@ def is_nan(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 1.0}, {"x": float("nan")}, {"x": None}])[1]
         [{'y': False}, {'y': True}, {'y': None}]
     """
-    return column("unary", "is_nan", x, "fail")
+    return column("unary", x, "is_nan", "fail")
 
 
 def is_inf(x: Operand) -> Column:
@@ -93,7 +93,7 @@ def is_inf(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 1.0}, {"x": float("inf")}])[1]
         [{'y': False}, {'y': True}]
     """
-    return column("unary", "is_inf", x, "fail")
+    return column("unary", x, "is_inf", "fail")
 
 
 def is_finite(x: Operand) -> Column:
@@ -107,7 +107,7 @@ def is_finite(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, rows)[1]
         [{'y': True}, {'y': False}, {'y': False}]
     """
-    return column("unary", "is_finite", x, "fail")
+    return column("unary", x, "is_finite", "fail")
 
 
 def sqrt(x: Operand) -> Column:
@@ -120,7 +120,7 @@ def sqrt(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 9}, {"x": -1}])[1]
         [{'y': 3.0}, {'y': nan}]
     """
-    return column("float_function", "sqrt", x)
+    return column("float_function", x, "sqrt")
 
 
 def exp(x: Operand) -> Column:
@@ -133,7 +133,7 @@ def exp(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 0}, {"x": 2}])[1]
         [{'y': 1.0}, {'y': 7.38905609893065}]
     """
-    return column("float_function", "exp", x)
+    return column("float_function", x, "exp")
 
 
 def expm1(x: Operand) -> Column:
@@ -146,7 +146,7 @@ def expm1(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 1e-20}])[1]
         [{'y': 1e-20}]
     """
-    return column("float_function", "expm1", x)
+    return column("float_function", x, "expm1")
 
 
 def log(x: Operand) -> Column:
@@ -159,7 +159,7 @@ def log(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 1}, {"x": 0}, {"x": -1}])[1]
         [{'y': 0.0}, {'y': -inf}, {'y': nan}]
     """
-    return column("float_function", "log", x)
+    return column("float_function", x, "log")
 
 
 def log1p(x: Operand) -> Column:
@@ -172,7 +172,7 @@ def log1p(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 1e-20}])[1]
         [{'y': 1e-20}]
     """
-    return column("float_function", "log1p", x)
+    return column("float_function", x, "log1p")
 
 
 def log2(x: Operand) -> Column:
@@ -185,7 +185,7 @@ def log2(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 8}])[1]
         [{'y': 3.0}]
     """
-    return column("float_function", "log2", x)
+    return column("float_function", x, "log2")
 
 
 def log10(x: Operand) -> Column:
@@ -198,7 +198,7 @@ def log10(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 1000}])[1]
         [{'y': 3.0}]
     """
-    return column("float_function", "log10", x)
+    return column("float_function", x, "log10")
 
 
 def sin(x: Operand) -> Column:
@@ -211,7 +211,7 @@ def sin(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 0}, {"x": 1}])[1]
         [{'y': 0.0}, {'y': 0.8414709848078965}]
     """
-    return column("float_function", "sin", x)
+    return column("float_function", x, "sin")
 
 
 def cos(x: Operand) -> Column:
@@ -224,7 +224,7 @@ def cos(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 0}, {"x": 1}])[1]
         [{'y': 1.0}, {'y': 0.5403023058681398}]
     """
-    return column("float_function", "cos", x)
+    return column("float_function", x, "cos")
 
 
 def tan(x: Operand) -> Column:
@@ -237,7 +237,7 @@ def tan(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 0}, {"x": 1}])[1]
         [{'y': 0.0}, {'y': 1.5574077246549023}]
     """
-    return column("float_function", "tan", x)
+    return column("float_function", x, "tan")
 
 
 def asin(x: Operand) -> Column:
@@ -250,7 +250,7 @@ def asin(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 1}])[1]
         [{'y': 1.5707963267948966}]
     """
-    return column("float_function", "asin", x)
+    return column("float_function", x, "asin")
 
 
 def acos(x: Operand) -> Column:
@@ -263,7 +263,7 @@ def acos(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": -1}])[1]
         [{'y': 3.141592653589793}]
     """
-    return column("float_function", "acos", x)
+    return column("float_function", x, "acos")
 
 
 def atan(x: Operand) -> Column:
@@ -276,7 +276,7 @@ def atan(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 1}])[1]
         [{'y': 0.7853981633974483}]
     """
-    return column("float_function", "atan", x)
+    return column("float_function", x, "atan")
 
 
 def sinh(x: Operand) -> Column:
@@ -289,7 +289,7 @@ def sinh(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 0}, {"x": 1}])[1]
         [{'y': 0.0}, {'y': 1.1752011936438014}]
     """
-    return column("float_function", "sinh", x)
+    return column("float_function", x, "sinh")
 
 
 def cosh(x: Operand) -> Column:
@@ -302,7 +302,7 @@ def cosh(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 0}, {"x": 1}])[1]
         [{'y': 1.0}, {'y': 1.543080634815244}]
     """
-    return column("float_function", "cosh", x)
+    return column("float_function", x, "cosh")
 
 
 def tanh(x: Operand) -> Column:
@@ -315,7 +315,7 @@ def tanh(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 0}, {"x": 50}])[1]
         [{'y': 0.0}, {'y': 1.0}]
     """
-    return column("float_function", "tanh", x)
+    return column("float_function", x, "tanh")
 
 
 def asinh(x: Operand) -> Column:
@@ -328,7 +328,7 @@ def asinh(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 0}, {"x": 1}])[1]
         [{'y': 0.0}, {'y': 0.881373587019543}]
     """
-    return column("float_function", "asinh", x)
+    return column("float_function", x, "asinh")
 
 
 def acosh(x: Operand) -> Column:
@@ -341,7 +341,7 @@ def acosh(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 1}, {"x": 2}])[1]
         [{'y': 0.0}, {'y': 1.3169578969248166}]
     """
-    return column("float_function", "acosh", x)
+    return column("float_function", x, "acosh")
 
 
 def atanh(x: Operand) -> Column:
@@ -354,7 +354,7 @@ def atanh(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 0}, {"x": 1}])[1]
         [{'y': 0.0}, {'y': inf}]
     """
-    return column("float_function", "atanh", x)
+    return column("float_function", x, "atanh")
 
 
 def sigmoid(x: Operand) -> Column:
@@ -367,7 +367,7 @@ def sigmoid(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 0}, {"x": 50}])[1]
         [{'y': 0.5}, {'y': 1.0}]
     """
-    return column("float_function", "sigmoid", x)
+    return column("float_function", x, "sigmoid")
 
 
 def softplus(x: Operand) -> Column:
@@ -380,7 +380,7 @@ def softplus(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 0}, {"x": 1000}])[1]
         [{'y': 0.6931471805599453}, {'y': 1000.0}]
     """
-    return column("float_function", "softplus", x)
+    return column("float_function", x, "softplus")
 
 
 def erf(x: Operand) -> Column:
@@ -393,7 +393,7 @@ def erf(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 0}, {"x": 1}])[1]
         [{'y': 0.0}, {'y': 0.8427007929497149}]
     """
-    return column("float_function", "erf", x)
+    return column("float_function", x, "erf")
 
 
 def erfc(x: Operand) -> Column:
@@ -406,7 +406,7 @@ def erfc(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 0}, {"x": 1}])[1]
         [{'y': 1.0}, {'y': 0.15729920705028513}]
     """
-    return column("float_function", "erfc", x)
+    return column("float_function", x, "erfc")
 
 
 def lgamma(x: Operand) -> Column:
@@ -419,4 +419,4 @@ def lgamma(x: Operand) -> Column:
         >>> fp.fit_transform(preprocessing_fn, [{"x": 1}, {"x": 3}])[1]
         [{'y': 0.0}, {'y': 0.6931471805599453}]
     """
-    return column("float_function", "lgamma", x)
+    return column("float_function", x, "lgamma")

@@ -47,8 +47,8 @@ def preprocessing_fn(inputs):
 def numbers(inputs):
     x, n = inputs["x"], inputs["n"]
     yield from (column("binary", x, how, n, "fail") for how in variants("Binary"))
-    yield from (column("unary", how, x, "fail") for how in variants("Unary"))
-    yield from (column("float_function", how, x) for how in variants("FloatFunction"))
+    yield from (column("unary", x, how, "fail") for how in variants("Unary"))
+    yield from (column("float_function", x, how) for how in variants("FloatFunction"))
     yield from (column("compare", n, how, 3) for how in variants("Comparison"))
     yield from (column("logic", n, how, 1) for how in variants("Connective"))
     arguments = {"zeta": [x + 4, x + 3], "betainc": [x + 4, x + 3, (x + 2) / 3]}

@@ -83,7 +83,7 @@ impl Groups {
             // but loses the smallest numbers, so it is only the fallback.
             let scale = Expr::literal(MORE_THAN_ANY_COUNT)?;
             let scaled = divide(&self.total(&divide(x, &scale)?, DType::Float64)?, &count)?;
-            let is_finite = unary(Unary::IsFinite, &total, Overflow::Fail)?;
+            let is_finite = unary(&total, Unary::IsFinite, Overflow::Fail)?;
             mean = choose(&is_finite, &mean, &multiply(&scaled, &scale)?)?;
         }
         let mean = cast(&mean, result_dtype(x, None)?)?;

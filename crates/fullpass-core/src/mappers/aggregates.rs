@@ -96,7 +96,7 @@ impl Aggregate {
             Self::Std => {
                 let Summary { values: [_, variance], keys } =
                     moments_by(strata, Some(DType::Float64))?;
-                let deviation = float_function(FloatFunction::Sqrt, &variance)?;
+                let deviation = float_function(&variance, FloatFunction::Sqrt)?;
                 Summary { values: [cast(&deviation, result_dtype(strata.column(), None)?)?], keys }
             }
         })

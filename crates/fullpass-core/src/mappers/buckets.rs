@@ -46,7 +46,7 @@ pub fn search_buckets(x: &Expr, boundaries: &Expr, nan: NanBucket) -> Result<Exp
     if nan == NanBucket::Last || !x.dtype().is_float() {
         return Ok(ids);
     }
-    choose(&unary(Unary::IsNan, x, Overflow::Fail)?, &Expr::literal(Value::Null)?, &ids)
+    choose(&unary(x, Unary::IsNan, Overflow::Fail)?, &Expr::literal(Value::Null)?, &ids)
 }
 
 /// The number of `boundaries` at or below each element, so that a value on a boundary goes up.

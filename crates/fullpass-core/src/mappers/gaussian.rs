@@ -39,8 +39,8 @@ pub fn scale_to_gaussian_by(strata: &Strata, search: TailSearch, dtype: DType) -
     // If y = z exp(h z² / 2), then h z² = W(h y²).
     let exponent =
         multiply(&lambert_w(&multiply(&multiply(&tail, &y)?, &y)?)?, &Expr::literal(-0.5)?)?;
-    let z = multiply(&y, &float_function(FloatFunction::Exp, &exponent)?)?;
-    let z = choose(&unary(Unary::IsFinite, &y, Overflow::Fail)?, &z, &y)?;
+    let z = multiply(&y, &float_function(&exponent, FloatFunction::Exp)?)?;
+    let z = choose(&unary(&y, Unary::IsFinite, Overflow::Fail)?, &z, &y)?;
     slots.settle(&cast(&z, result_dtype(&z, Some(dtype))?)?)
 }
 
@@ -48,10 +48,10 @@ pub fn scale_to_gaussian_by(strata: &Strata, search: TailSearch, dtype: DType) -
 /// and four steps of Newton's method take that to the last digit.
 fn lambert_w(x: &Expr) -> Result<Expr> {
     let (one, two) = (Expr::literal(1)?, Expr::literal(2)?);
-    let log = float_function(FloatFunction::Log1p, x)?;
-    let excess = divide(&float_function(FloatFunction::Log1p, &log)?, &add(&two, &log)?)?;
+    let log = float_function(x, FloatFunction::Log1p)?;
+    let excess = divide(&float_function(&log, FloatFunction::Log1p)?, &add(&two, &log)?)?;
     (0..4).try_fold(multiply(&log, &subtract(&one, &excess)?)?, |w, _| {
-        let implied = divide(x, &float_function(FloatFunction::Exp, &w)?)?;
+        let implied = divide(x, &float_function(&w, FloatFunction::Exp)?)?;
         divide(&multiply(&implied, &add(&one, &w)?)?, &add(&one, &implied)?)
     })
 }

@@ -21,7 +21,7 @@ impl Headroom {
             DType::Float64 => 1e290,
             _ => return Ok(Self { halving: None }),
         };
-        let size = unary(Unary::Abs, fitted, Overflow::Fail)?;
+        let size = unary(fitted, Unary::Abs, Overflow::Fail)?;
         let is_huge = compare(&size, Comparison::Greater, &Expr::literal(limit)?)?;
         let is_needed = reduce_any(&is_huge, &ReduceOptions::default())?;
         Ok(Self { halving: Some((is_needed, Expr::literal(0.5)?)) })

@@ -21,7 +21,7 @@ pub fn impute(x: &Expr, fill: &Expr) -> Result<Expr> {
     if !x.dtype().is_float() {
         return with_ids_or(filled, x, fill);
     }
-    choose(&unary(Unary::IsNan, &filled, Overflow::Fail)?, fill, &filled)
+    choose(&unary(&filled, Unary::IsNan, Overflow::Fail)?, fill, &filled)
 }
 
 /// The fill that `word` stands for: a statistic of `x`, or else the text itself, provided that it
@@ -51,7 +51,7 @@ pub(super) fn nan_as_null(x: &Expr) -> Result<Expr> {
     if !x.dtype().is_float() {
         return Ok(x.clone());
     }
-    choose(&unary(Unary::IsNan, x, Overflow::Fail)?, &Expr::literal(Value::Null)?, x)
+    choose(&unary(x, Unary::IsNan, Overflow::Fail)?, &Expr::literal(Value::Null)?, x)
 }
 
 #[cfg(test)]

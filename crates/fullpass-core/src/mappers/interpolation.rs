@@ -26,7 +26,7 @@ pub fn apply_buckets_with_interpolation(
     let dtype = result_dtype(x, Some(dtype))?;
     let [x, mut boundaries] = promote([x, &boundary_list(boundaries)?])?;
     if x.dtype().is_float() {
-        let is_finite = unary(Unary::IsFinite, &boundaries, Overflow::Fail)?;
+        let is_finite = unary(&boundaries, Unary::IsFinite, Overflow::Fail)?;
         boundaries = boolean_mask(&boundaries, &is_finite, None)?;
     }
     let passed = bucket(&x, &boundaries, nan)?;
@@ -43,7 +43,7 @@ pub fn apply_buckets_with_interpolation(
     let fraction = choose(&compare(&lower, Comparison::Less, &upper)?, &fraction, &zero)?;
     let mut place = divide(&add(&cast(&lower, dtype)?, &fraction)?, &cast(&steps, dtype)?)?;
     if nan == NanBucket::Last && x.dtype().is_float() {
-        place = choose(&unary(Unary::IsNan, &x, Overflow::Fail)?, &Expr::literal(0.5)?, &place)?;
+        place = choose(&unary(&x, Unary::IsNan, Overflow::Fail)?, &Expr::literal(0.5)?, &place)?;
     }
     choose(&compare(&steps, Comparison::Equal, &zero)?, &cast(&passed, dtype)?, &place)
 }

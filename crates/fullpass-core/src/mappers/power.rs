@@ -53,7 +53,7 @@ pub fn scale_by_power_by(strata: &Strata, options: &PowerScaling) -> Result<Expr
     let by_sign =
         |negative, other| choose(&is_negative, &slots.pick(negative)?, &slots.pick(other)?);
     let power = by_sign(&below_zero, &exponent)?;
-    let or_as_it_was = |y: &Expr| choose(&unary(Unary::IsFinite, &u, Overflow::Fail)?, y, &u);
+    let or_as_it_was = |y: &Expr| choose(&unary(&u, Unary::IsFinite, Overflow::Fail)?, y, &u);
     if !standardize {
         let transformed = or_as_it_was(&curve(&power, &u)?)?;
         return slots.settle(&cast(&transformed, result_dtype(&u, Some(dtype))?)?);
@@ -62,8 +62,8 @@ pub fn scale_by_power_by(strata: &Strata, options: &PowerScaling) -> Result<Expr
     // A z-score undoes any shift and stretch, so the curve is taken from the centre, where the
     // plain formula would round a narrow range of large values to one.
     let own = choose(&compare(&centre, Comparison::Less, &zero)?, &below_zero, &exponent)?;
-    let back = unary(Unary::Negative, &centre, Overflow::Fail)?;
-    let factor = float_function(FloatFunction::Exp, &multiply(&own, &back)?)?;
+    let back = unary(&centre, Unary::Negative, Overflow::Fail)?;
+    let factor = float_function(&multiply(&own, &back)?, FloatFunction::Exp)?;
     let is_own = compare(&power, Comparison::Equal, &slots.pick(&own)?)?;
     let bent = curve(&power, &choose(&is_own, &add(&u, &slots.pick(&back)?)?, &u)?)?;
     let across = add(&multiply(&bent, &slots.pick(&factor)?)?, &slots.pick(&curve(&own, &back)?)?)?;
@@ -91,16 +91,16 @@ fn logarithm(x: &Expr, method: PowerMethod) -> Result<Expr> {
         let is_outside = compare(&x, Comparison::LessEqual, &Expr::literal(0)?)?;
         let message = "Box-Cox takes only positive values; Yeo-Johnson takes any".to_owned();
         return float_function(
-            FloatFunction::Log,
             &require(&x, &logical_not(&is_outside)?, message)?,
+            FloatFunction::Log,
         );
     }
-    let size = float_function(FloatFunction::Log1p, &unary(Unary::Abs, &x, Overflow::Fail)?)?;
-    multiply(&size, &unary(Unary::Sign, &x, Overflow::Fail)?)
+    let size = float_function(&unary(&x, Unary::Abs, Overflow::Fail)?, FloatFunction::Log1p)?;
+    multiply(&size, &unary(&x, Unary::Sign, Overflow::Fail)?)
 }
 
 /// `(exp(power u) - 1) / power`, which tends to `u` as the power tends to 0.
 fn curve(power: &Expr, u: &Expr) -> Result<Expr> {
-    let grown = divide(&float_function(FloatFunction::Expm1, &multiply(power, u)?)?, power)?;
+    let grown = divide(&float_function(&multiply(power, u)?, FloatFunction::Expm1)?, power)?;
     choose(&compare(power, Comparison::Equal, &Expr::literal(0)?)?, u, &grown)
 }

@@ -76,7 +76,7 @@ pub fn scale_to_quantile(x: &Expr, options: &QuantileScaling) -> Result<Expr> {
     if options.distribution == Distribution::Normal {
         scaled = normal_score(&scaled)?;
     }
-    let scaled = choose(&unary(Unary::IsNan, &x, Overflow::Fail)?, &x, &scaled)?;
+    let scaled = choose(&unary(&x, Unary::IsNan, Overflow::Fail)?, &x, &scaled)?;
     cast(&scaled, result_dtype(&x, Some(options.dtype))?)
 }
 
@@ -98,7 +98,7 @@ fn share_below(x: &Expr, marks: &Expr) -> Result<Expr> {
     let place = |x: &Expr, marks: &Expr| {
         apply_buckets_with_interpolation(x, marks, NanBucket::Last, DType::Float64)
     };
-    let negated = |x: &Expr| unary(Unary::Negative, x, Overflow::Fail);
+    let negated = |x: &Expr| unary(x, Unary::Negative, Overflow::Fail);
     // A value on repeated marks takes the last of them from either side.
     let from_below = place(x, marks)?;
     let from_above = place(&negated(x)?, &negated(&reverse(marks, 0)?)?)?;

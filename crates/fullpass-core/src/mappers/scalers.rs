@@ -43,7 +43,7 @@ pub(super) fn centred_integers(strata: &Strata) -> Result<Expr> {
 
 /// What a z-score divides by, in `dtype`.
 pub(super) fn deviation_or_one(variance: &Expr, dtype: DType) -> Result<Expr> {
-    positive_or(&cast(&float_function(FloatFunction::Sqrt, variance)?, dtype)?, &Expr::literal(1)?)
+    positive_or(&cast(&float_function(variance, FloatFunction::Sqrt)?, dtype)?, &Expr::literal(1)?)
 }
 
 pub(super) fn positive_or(spread: &Expr, otherwise: &Expr) -> Result<Expr> {
@@ -74,7 +74,7 @@ pub fn scale_by_min_max_by(strata: &Strata, output_min: f64, output_max: f64) ->
     let (min, max) = (headroom.shrink(&min)?, headroom.shrink(&max)?);
     let range = slots.pick(&difference(&max, &min)?)?;
     let fraction = divide(&difference(&headroom.shrink(x)?, &slots.pick(&min)?)?, &range)?;
-    let squashed = float_function(FloatFunction::Sigmoid, &as_number(x)?)?;
+    let squashed = float_function(&as_number(x)?, FloatFunction::Sigmoid)?;
     let mut scaled = choose(&has_range, &fraction, &squashed)?;
     if [low, high] != [0.0, 1.0] {
         scaled = add(&multiply(&scaled, &Expr::literal(high - low)?)?, &Expr::literal(low)?)?;

@@ -117,7 +117,7 @@ fn held_out(label: &Expr, fold: &Expr, folds: u32) -> Result<Expr> {
     let every_fold = range(&zero, &Expr::literal(i64::from(folds))?, &one)?;
     let is_other = with_axes_of(&compare(&every_fold, Comparison::NotEqual, fold)?, label)?;
     // The fit on all rows has warned of these already.
-    let is_finite = unary(Unary::IsFinite, label, Overflow::Fail)?;
+    let is_finite = unary(label, Unary::IsFinite, Overflow::Fail)?;
     choose(&logic(&is_other, Connective::And, &is_finite)?, label, &null)
 }
 

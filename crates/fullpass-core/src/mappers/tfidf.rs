@@ -74,7 +74,7 @@ impl Corpus {
         let plus = |x: &Expr, one: bool| add(&float(x)?, &Expr::literal(i64::from(one))?);
         let (all, holding) = (&self.documents, &self.frequencies);
         let ratio = divide(&plus(all, options.smooth)?, &plus(holding, options.smooth)?)?;
-        plus(&float_function(FloatFunction::Log, &ratio)?, options.add_baseline)
+        plus(&float_function(&ratio, FloatFunction::Log)?, options.add_baseline)
     }
 }
 

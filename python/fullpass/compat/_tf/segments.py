@@ -85,7 +85,7 @@ def _mean(x: Expr, axis: int) -> Expr:
 
 def _sqrt_n(x: Expr, axis: int) -> Expr:
     count = call("cast_with", _count(x, axis), x.dtype, "wrap")
-    return binary(_mean(x, axis), "multiply", call("float_function", "sqrt", count))
+    return binary(_mean(x, axis), "multiply", call("float_function", count, "sqrt"))
 
 
 for _name, _reduce in (("sum", _folding("sum")), ("prod", _folding("product")), ("mean", _mean)):

@@ -38,12 +38,12 @@ def _define(name: str, function: Callable[[Expr], Expr], read: Callable[[Any], A
 
 def exact(name: str) -> Callable[[Expr], Expr]:
     """One of the core's functions that apply to integers too."""
-    return lambda x: call("unary", name, x, "wrap")
+    return lambda x: call("unary", x, name, "wrap")
 
 
 def transcendental(name: str) -> Callable[[Expr], Expr]:
     """One of the core's functions of a float."""
-    return lambda x: call("float_function", name, x)
+    return lambda x: call("float_function", x, name)
 
 
 for _name in ("abs", "negative", "sign", "round"):

@@ -78,5 +78,5 @@ def _values_and_edges(x: Any, boundaries: Any) -> tuple[Expr, Expr]:
     values = cast(analyzed(x), "float32")
     given = None if boundaries is None else constant_expr(boundaries, "boundaries")
     edges = call("cast_with", edges_of(values, given), "float32", "wrap")
-    is_nan = call("unary", "is_nan", values, "fail")
+    is_nan = call("unary", values, "is_nan", "fail")
     return call("choose", is_nan, -math.inf, values), edges

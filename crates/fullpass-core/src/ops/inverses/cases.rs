@@ -26,6 +26,6 @@ pub fn nearer(y: &Expr, [[a, from_a], [b, from_b]]: [[Expr; 2]; 2]) -> Result<Ex
 
 /// The distance from `a` to `b`, relative to `b` if that is large.
 fn gap(a: &Expr, b: &Expr) -> Result<Expr> {
-    let size = |x: &Expr| unary(Unary::Abs, x, Overflow::Fail);
+    let size = |x: &Expr| unary(x, Unary::Abs, Overflow::Fail);
     divide(&size(&subtract(a, b)?)?, &add(&size(b)?, &Expr::literal(1)?)?)
 }

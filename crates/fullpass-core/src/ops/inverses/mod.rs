@@ -20,9 +20,9 @@ fn whole(x: &Expr) -> Result<Expr> {
     if !x.dtype().is_float() {
         return Ok(x.clone());
     }
-    let size = unary(Unary::Abs, x, Overflow::Fail)?;
+    let size = unary(x, Unary::Abs, Overflow::Fail)?;
     let fits = compare(&size, Comparison::Less, &Expr::literal(i64::MAX as f64)?)?;
-    cast(&null_unless(&fits, &unary(Unary::Round, x, Overflow::Fail)?)?, DType::Int64)
+    cast(&null_unless(&fits, &unary(x, Unary::Round, Overflow::Fail)?)?, DType::Int64)
 }
 
 fn null_unless(condition: &Expr, x: &Expr) -> Result<Expr> {

@@ -23,7 +23,7 @@ pub fn arithmetic(function: Binary, at: usize, y: &Expr, other: &Expr) -> Result
         (Binary::Divide, ..) => divide(other, y)?,
         (Binary::Power, 0, Some([exponent])) if exponent % 2.0 != 0.0 => root(y, exponent)?,
         (Binary::Power, 1, Some([base])) if base > 0.0 && base != 1.0 => {
-            divide(&float_function(FloatFunction::Log, y)?, &Expr::literal(libm::log(base))?)?
+            divide(&float_function(y, FloatFunction::Log)?, &Expr::literal(libm::log(base))?)?
         }
         _ => return Ok(None),
     }))
@@ -32,9 +32,9 @@ pub fn arithmetic(function: Binary, at: usize, y: &Expr, other: &Expr) -> Result
 /// An odd power keeps the sign, and one that is not whole takes no negative number.
 fn root(y: &Expr, exponent: f64) -> Result<Expr> {
     let y = cast(y, DType::Float64)?;
-    let size = power(&unary(Unary::Abs, &y, Overflow::Fail)?, &Expr::literal(exponent.recip())?)?;
+    let size = power(&unary(&y, Unary::Abs, Overflow::Fail)?, &Expr::literal(exponent.recip())?)?;
     let if_negative = match exponent.fract() {
-        0.0 => unary(Unary::Negative, &size, Overflow::Fail)?,
+        0.0 => unary(&size, Unary::Negative, Overflow::Fail)?,
         _ => Expr::literal(f64::NAN)?,
     };
     choose(&compare(&y, Comparison::Less, &Expr::literal(0)?)?, &if_negative, &size)
@@ -49,15 +49,15 @@ pub fn of_float(function: FloatFunction, y: &Expr) -> Result<Option<Expr>> {
     use std::f64::consts::{FRAC_PI_2, PI};
 
     use FloatFunction::*;
-    let of = |function| float_function(function, y);
+    let of = |function| float_function(y, function);
     // The slack admits an end of the range that was rounded to `float32`.
     let within = |low: f64, high: f64, x: Expr| {
         let (nan, slack) = (Expr::literal(f64::NAN)?, 1.0 + f64::from(f32::EPSILON));
         let x = choose(&compare(y, Comparison::Less, &Expr::literal(low * slack)?)?, &nan, &x)?;
         choose(&compare(y, Comparison::Greater, &Expr::literal(high * slack)?)?, &nan, &x)
     };
-    let log_of_one_plus = |x: &Expr| float_function(Log1p, x);
-    let negative = |x: &Expr| unary(Unary::Negative, x, Overflow::Fail);
+    let log_of_one_plus = |x: &Expr| float_function(x, Log1p);
+    let negative = |x: &Expr| unary(x, Unary::Negative, Overflow::Fail);
     Ok(Some(match function {
         Sqrt => within(0.0, f64::INFINITY, multiply(y, y)?)?,
         Exp => of(Log)?,
@@ -76,8 +76,8 @@ pub fn of_float(function: FloatFunction, y: &Expr) -> Result<Option<Expr>> {
         Atanh => of(Tanh)?,
         Sigmoid => subtract(&of(Log)?, &log_of_one_plus(&negative(y)?)?)?,
         Softplus => {
-            let shortfall = negative(&float_function(Expm1, &negative(y)?)?)?;
-            add(y, &float_function(Log, &shortfall)?)?
+            let shortfall = negative(&float_function(&negative(y)?, Expm1)?)?;
+            add(y, &float_function(&shortfall, Log)?)?
         }
         Sin | Cos | Tan | Cosh | Erf | Erfc | Lgamma => return Ok(None),
     }))

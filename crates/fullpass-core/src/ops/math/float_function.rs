@@ -43,7 +43,7 @@ pub enum FloatFunction {
 }
 
 /// Applies `function` to each element of `x`. Integers give a `float64`.
-pub fn float_function(function: FloatFunction, x: &Expr) -> Result<Expr> {
+pub fn float_function(x: &Expr, function: FloatFunction) -> Result<Expr> {
     let x = if x.dtype().is_integer() { cast(x, DType::Float64)? } else { x.clone() };
     elementwise::apply(Transcendental { function }, &[&x])
 }
@@ -142,9 +142,9 @@ mod tests {
         let mut table = Table::default();
         let x = table.column("float32?", json!([1, 0, -1, null]));
         let n = table.column("int64", json!([4, 0, 1000, -1000]));
-        table.check(float_function(Log, &x), json!([0.0, "-inf", "NaN", null]));
+        table.check(float_function(&x, Log), json!([0.0, "-inf", "NaN", null]));
         table.check(
-            float_function(Softplus, &n),
+            float_function(&n, Softplus),
             json!([4.0181499279178094, 2f64.ln(), 1000.0, 0.0]),
         );
     }

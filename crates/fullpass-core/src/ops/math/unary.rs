@@ -28,7 +28,7 @@ pub enum Unary {
 }
 
 /// Applies `function` to each element of `x`.
-pub fn unary(function: Unary, x: &Expr, overflow: Overflow) -> Result<Expr> {
+pub fn unary(x: &Expr, function: Unary, overflow: Overflow) -> Result<Expr> {
     let overflow = if x.dtype().is_integer() { overflow } else { Overflow::Fail };
     elementwise::apply(Exact { function, overflow }, &[x])
 }
@@ -97,7 +97,7 @@ impl Operator for Exact {
 
     fn inverse(&self, _: &[Expr], _: usize, y: &Expr) -> Result<Option<Expr>> {
         (self.function == Unary::Negative)
-            .then(|| unary(self.function, y, self.overflow))
+            .then(|| unary(y, self.function, self.overflow))
             .transpose()
     }
 
@@ -107,7 +107,7 @@ impl Operator for Exact {
             Unary::Sign => Expr::constant(1, inputs[0].dtype())?,
             _ => return Ok(None),
         };
-        Ok(Some([unary(Unary::Negative, &positive, self.overflow)?, positive]))
+        Ok(Some([unary(&positive, Unary::Negative, self.overflow)?, positive]))
     }
 
     fn property(&self) -> Option<Property> {
@@ -131,9 +131,9 @@ mod tests {
         let mut table = Table::default();
         let x = table.column("float32", json!([0.5, -1.5, "NaN"]));
         let n = table.column("int8", json!([0, -3, -128]));
-        table.check(unary(Unary::Round, &x, Overflow::Fail), json!([0.0, -2.0, "NaN"]));
-        table.check(unary(Unary::IsNan, &x, Overflow::Fail), json!([false, false, true]));
-        table.check(unary(Unary::Abs, &n, Overflow::Wrap), json!([0, 3, -128]));
-        table.check_error(unary(Unary::Abs, &n, Overflow::Fail), "128 does not fit in int8");
+        table.check(unary(&x, Unary::Round, Overflow::Fail), json!([0.0, -2.0, "NaN"]));
+        table.check(unary(&x, Unary::IsNan, Overflow::Fail), json!([false, false, true]));
+        table.check(unary(&n, Unary::Abs, Overflow::Wrap), json!([0, 3, -128]));
+        table.check_error(unary(&n, Unary::Abs, Overflow::Fail), "128 does not fit in int8");
     }
 }

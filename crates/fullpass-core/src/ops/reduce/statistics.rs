@@ -45,27 +45,27 @@ pub fn reduce_variance(x: &Expr, options: &ReduceOptions) -> Result<Expr> {
 
 /// The square root of [`reduce_variance`].
 pub fn reduce_std(x: &Expr, options: &ReduceOptions) -> Result<Expr> {
-    float_function(Sqrt, &reduce_variance(x, options)?)
+    float_function(&reduce_variance(x, options)?, Sqrt)
 }
 
 /// `log(sum(exp(x)))`, without overflowing on the way.
 pub fn reduce_logsumexp(x: &Expr, options: &ReduceOptions) -> Result<Expr> {
     reduce_with(&floats(x)?, options, |x| {
         let largest = reduce(x, Max, &last())?;
-        let is_finite = unary(Unary::IsFinite, &largest, Overflow::Fail)?;
+        let is_finite = unary(&largest, Unary::IsFinite, Overflow::Fail)?;
         let shift = choose(&is_finite, &largest, &Expr::literal(0)?)?;
-        let terms = float_function(Exp, &subtract(x, &expand_dims(&shift, -1)?)?)?;
-        add(&float_function(Log, &reduce(&terms, Sum, &last())?)?, &shift)
+        let terms = float_function(&subtract(x, &expand_dims(&shift, -1)?)?, Exp)?;
+        add(&float_function(&reduce(&terms, Sum, &last())?, Log)?, &shift)
     })
 }
 
 /// The vector norm of the given positive `order`, which may be infinite.
 pub fn norm(x: &Expr, order: f64, options: &ReduceOptions) -> Result<Expr> {
-    let size = unary(Unary::Abs, &floats(x)?, Overflow::Fail)?;
+    let size = unary(&floats(x)?, Unary::Abs, Overflow::Fail)?;
     let power = |x: &Expr, by: f64| binary(x, Binary::Power, &Expr::literal(by)?, Overflow::Fail);
     match order {
         1.0 => reduce(&size, Sum, options),
-        2.0 => float_function(Sqrt, &reduce(&multiply(&size, &size)?, Sum, options)?),
+        2.0 => float_function(&reduce(&multiply(&size, &size)?, Sum, options)?, Sqrt),
         f64::INFINITY => maximum(&reduce(&size, Max, options)?, &Expr::literal(0)?),
         _ if order > 0.0 => power(&reduce(&power(&size, order)?, Sum, options)?, order.recip()),
         _ => bail!(Graph, "the order of a norm must be positive, not {order}"),
@@ -76,13 +76,13 @@ pub fn norm(x: &Expr, order: f64, options: &ReduceOptions) -> Result<Expr> {
 pub fn l2_normalize(x: &Expr, axes: Option<Vec<i64>>, epsilon: f64) -> Result<Expr> {
     let (x, options) = (floats(x)?, ReduceOptions { axes, keepdims: true, ..Default::default() });
     let squares = reduce(&multiply(&x, &x)?, Sum, &options)?;
-    divide(&x, &float_function(Sqrt, &maximum(&squares, &Expr::literal(epsilon)?)?)?)
+    divide(&x, &float_function(&maximum(&squares, &Expr::literal(epsilon)?)?, Sqrt)?)
 }
 
 /// Each list along `axis` as probabilities in proportion to `exp(x)`.
 pub fn softmax(x: &Expr, axis: i64) -> Result<Expr> {
     along_last_axis(&floats(x)?, axis, |x| {
-        let terms = float_function(Exp, &below_largest(x)?)?;
+        let terms = float_function(&below_largest(x)?, Exp)?;
         divide(&terms, &reduce(&terms, Sum, &last().keeping_dims())?)
     })
 }
@@ -91,8 +91,8 @@ pub fn softmax(x: &Expr, axis: i64) -> Result<Expr> {
 pub fn log_softmax(x: &Expr, axis: i64) -> Result<Expr> {
     along_last_axis(&floats(x)?, axis, |x| {
         let shifted = below_largest(x)?;
-        let total = reduce(&float_function(Exp, &shifted)?, Sum, &last().keeping_dims())?;
-        subtract(&shifted, &float_function(Log, &total)?)
+        let total = reduce(&float_function(&shifted, Exp)?, Sum, &last().keeping_dims())?;
+        subtract(&shifted, &float_function(&total, Log)?)
     })
 }
 

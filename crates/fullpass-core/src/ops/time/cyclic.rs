@@ -38,7 +38,7 @@ pub fn cyclic_encode(x: &Expr, period: Cycle, time_zone: Option<&str>) -> Result
         Cycle::Length(length) => bail!(Graph, "a period must be positive, not {length}"),
     };
     let angle = multiply(&turns, &Expr::literal(TAU)?)?;
-    let side = |function| cast(&float_function(function, &angle)?, DType::Float32);
+    let side = |function| cast(&float_function(&angle, function)?, DType::Float32);
     stack(&[&side(FloatFunction::Sin)?, &side(FloatFunction::Cos)?], -1)
 }
 

@@ -116,7 +116,7 @@ fn durations(x: &Expr) -> Result<Expr> {
     match x.dtype() {
         dtype if dtype.is_integer() => cast(x, DType::Int64),
         dtype if dtype.is_float() => {
-            let is_nan = unary(Unary::IsNan, x, Overflow::Fail)?;
+            let is_nan = unary(x, Unary::IsNan, Overflow::Fail)?;
             choose(&is_nan, &Expr::literal(Value::Null)?, &cast(x, DType::Float64)?)
         }
         dtype => bail!(Graph, "an amount of time is a number, not {dtype}"),
@@ -129,7 +129,7 @@ fn whole_microseconds(amount: &Expr, unit: TimeUnit) -> Result<Expr> {
         return rescale(amount, length, parts);
     }
     let scaled = multiply(amount, &Expr::literal(length as f64 / parts as f64)?)?;
-    cast(&unary(Unary::Round, &scaled, Overflow::Fail)?, DType::Int64)
+    cast(&unary(&scaled, Unary::Round, Overflow::Fail)?, DType::Int64)
 }
 
 /// Integers `times` one number `over` another, rounded down. One of the two is 1.
