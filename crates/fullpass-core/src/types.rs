@@ -60,6 +60,7 @@ impl fmt::Display for Dim {
 
 /// The element type, the shape within a row, and whether anything may be missing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Type {
     /// The type of each element.
     pub dtype: DType,
@@ -176,6 +177,7 @@ impl FromStr for Type {
 
 /// A named column.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Field {
     /// The column's name.
     pub name: String,

@@ -21,7 +21,7 @@ impl Engine {
         let batches = batches.collect::<Result<Vec<_>>>()?;
         let rows = Dim::Fixed(batches.iter().map(|batch| batch.rows).sum());
 
-        let constant = |(at, Field { name, ty }): (usize, Field)| {
+        let constant = |(at, Field { name, ty, .. }): (usize, Field)| {
             let mut column = Tensor::default();
             column.reset(&ty.with_dims([&[rows], &ty.dims[..]].concat()), 1);
             for batch in &batches {

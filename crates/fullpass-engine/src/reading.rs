@@ -47,7 +47,7 @@ impl Rows {
         }
         let fields = parts.iter().flat_map(|part| part.fields.iter());
         let fields: BTreeMap<_, _> = fields.map(|field| (&field.name, field)).collect();
-        let columns = fields.values().map(|Field { name, ty }| {
+        let columns = fields.values().map(|Field { name, ty, .. }| {
             let mut all = Tensor::empty(ty);
             for part in parts {
                 match part.find(name) {

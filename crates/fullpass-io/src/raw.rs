@@ -99,7 +99,7 @@ impl Input for RawInput {
             bail!(Schema, "{}", no_such("column", &other.name, [&*self.column]));
         }
         self.pieces(move |records| {
-            let column = |Field { name, ty }: &Field| {
+            let column = |Field { name, ty, .. }: &Field| {
                 let mut tensor = Tensor::empty(ty);
                 for (row, record) in records.iter().enumerate() {
                     let pushed = tensor.push_row(ty, &record.into());

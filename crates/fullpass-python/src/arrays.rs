@@ -63,7 +63,8 @@ fn numbers(
         Storage::F64 => each(bytes, f64::from_ne_bytes).into(),
         Storage::Bytes => bail!(Internal, "text comes as objects"),
     };
-    let ty = Type { dtype, dims: sizes.iter().copied().map(Dim::Fixed).collect(), nullable: true };
+    let dims: Vec<_> = sizes.iter().copied().map(Dim::Fixed).collect();
+    let ty = Type::new(dtype, dims).with_nullable(true);
     let (shape, nulls) = (Shape::dense(rows, sizes), each(nulls, flag).into());
     Ok((ty, Tensor { shape, values, nulls, ..Tensor::default() }))
 }

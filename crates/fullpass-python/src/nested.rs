@@ -103,7 +103,7 @@ impl Names {
 pub fn with_dotted<'py>(row: &Bound<'py, PyAny>, inputs: &[Field]) -> Result<Bound<'py, PyAny>> {
     let Ok(given) = row.cast::<PyDict>() else { return Ok(row.clone()) };
     let flat = given.copy().map_err(unreadable)?;
-    for Field { name, ty } in inputs {
+    for Field { name, ty, .. } in inputs {
         let mut ends = [name.len()].into_iter().chain(name.rmatch_indices('.').map(|(dot, _)| dot));
         let outer = ends.find_map(|end| Some((given.get_item(&name[..end]).ok()??, end)));
         if let Some((outer, end)) = outer.filter(|(_, end)| *end < name.len()) {

@@ -63,7 +63,7 @@ impl PyWhole {
         let rows = batches.iter().flat_map(|batch| (0..batch.rows).map(move |row| (batch, row)));
         rows.map(|(batch, row)| {
             let dict = PyDict::new(py);
-            for (Field { name, ty }, column) in fields.iter().zip(&batch.columns) {
+            for (Field { name, ty, .. }, column) in fields.iter().zip(&batch.columns) {
                 dict.set_item(name, to_python(py, &column.row(ty.dtype, row))?)?;
             }
             Ok(dict)

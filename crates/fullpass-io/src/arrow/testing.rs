@@ -47,7 +47,7 @@ pub fn any_type() -> impl Strategy<Value = Type> {
     ];
     let dim = select(vec![Dim::Ragged, Dim::Ragged, Dim::Fixed(1), Dim::Fixed(2), Dim::Fixed(4)]);
     (select(dtypes), prop::collection::vec(dim, 0..3), any::<bool>())
-        .prop_map(|(dtype, dims, nullable)| Type { dtype, dims, nullable })
+        .prop_map(|(dtype, dims, nullable)| Type::new(dtype, dims).with_nullable(nullable))
 }
 
 /// A few rows of any type.

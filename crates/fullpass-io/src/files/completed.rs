@@ -65,7 +65,7 @@ struct Completed {
 impl Completed {
     /// The one value that every row has for `field`, unless that is for the file to say.
     fn constant(&self, field: &Field, is_guess: bool) -> Result<Option<Tensor>> {
-        let Field { name, ty } = field;
+        let Field { name, ty, .. } = field;
         let is_optional = self.table.optional.contains(name) && self.format().declares_columns();
         if !is_optional && !self.table.partitions.contains(name) || self.own()?.contains(name) {
             return Ok(None);

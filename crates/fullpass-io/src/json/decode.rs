@@ -136,7 +136,7 @@ impl<'a> Visitor<'a> for Decoder<'a> {
 
     fn begin_object(&mut self, id: usize, _: &[usize]) -> Result<()> {
         match self.selection.keys[id].own.first().map(|&column| &self.selection.fields[column]) {
-            Some(Field { name, ty }) => {
+            Some(Field { name, ty, .. }) => {
                 bail!(Mismatch, "expected {ty}, found an object; its keys are read as '{name}.KEY'")
             }
             None => Ok(()),

@@ -127,9 +127,9 @@ impl<'a> RawColumns<'a> {
         match self.dense.get(column.path[0].as_str()) {
             Some(&(sizes, has_default)) => {
                 let nullable = has_default || (column.shape.is_some() && !column.is_required);
-                Type { dtype, dims: fixed(sizes), nullable }
+                Type::new(dtype, fixed(sizes)).with_nullable(nullable)
             }
-            None => Type { dtype, dims: column.axes.clone(), nullable: column.axes.is_empty() },
+            None => Type::new(dtype, column.axes.clone()).with_nullable(column.axes.is_empty()),
         }
     }
 }

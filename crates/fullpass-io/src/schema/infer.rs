@@ -108,7 +108,7 @@ fn add_native(draft: &mut Draft, column: &ColumnSurvey) {
         }
     };
     let dtype = column.native_dtype().unwrap_or(DType::String);
-    draft.add_field(Field::new(&column.name, Type { dtype, dims, nullable: true }));
+    draft.add_field(Field::new(&column.name, Type::new(dtype, dims).with_nullable(true)));
 }
 
 #[cfg(test)]

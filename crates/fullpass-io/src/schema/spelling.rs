@@ -23,7 +23,7 @@ pub(super) struct Draft {
 impl Draft {
     /// Adds a column that keeps its exact type, whatever the text can say of it.
     pub fn add_field(&mut self, field: Field) {
-        let Field { name, ty } = &field;
+        let Field { name, ty, .. } = &field;
         let plain = feature(name, ty.dtype);
         let sizes: Option<Vec<usize>> = ty.dims.iter().map(|dim| dim.size()).collect();
         match (sizes, &ty.dims[..]) {

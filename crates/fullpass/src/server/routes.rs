@@ -69,7 +69,7 @@ async fn transform(State(server): Shared, request: Request) -> Response {
 
 async fn metadata(State(server): Shared) -> impl IntoResponse {
     let Service { transform, limits, .. } = &server.service;
-    let describe = |Field { name, ty }: &Field| json!({"name": name, "type": ty.to_string()});
+    let describe = |Field { name, ty, .. }: &Field| json!({"name": name, "type": ty.to_string()});
     let metadata = json!({
         "version": env!("CARGO_PKG_VERSION"),
         "inputs": Vec::from_iter(transform.inputs().iter().map(describe)),
