@@ -142,6 +142,10 @@ impl<E: Encoder> WriteScan<'_, E> {
         at.map_or_else(|_| Run::default(), |at| self.runs[at].clone())
     }
 
+    fn shard_count(&self) -> usize {
+        self.runs.last().map_or(0, |run| run.shards.end)
+    }
+
     fn read(&self, file: usize) -> Result<Pieces<Rows>> {
         match &self.observer {
             Some(observer) => observer.open(&self.inputs[file]),
@@ -178,6 +182,10 @@ impl<E: Encoder> Scan for WriteScan<'_, E> {
 
     fn sink_of(&self, _: usize, item: &Blocks<E>) -> usize {
         item.shard
+    }
+
+    fn has_small_sinks(&self) -> bool {
+        self.shard_count() > 1 && self.shards.size.0 <= ShardSize::default().0
     }
 
     fn open(&self, file: usize) -> Result<Pieces<Self::Piece>> {
@@ -217,7 +225,7 @@ impl<E: Encoder> Scan for WriteScan<'_, E> {
     }
 
     fn begin(&self, shard: usize) -> Result<Sink<E>> {
-        let count = self.runs.last().map_or(0, |run| run.shards.end);
+        let count = self.shard_count();
         let ends_run = self.runs.binary_search_by_key(&(shard + 1), |run| run.shards.end).is_ok();
         let shard =
             self.encoder.create(&self.shards.folder.join(self.shards.name(shard, count)))?;

@@ -81,7 +81,7 @@ impl<'a, 'scope, S: Scan> Coordinator<'a, 'scope, S> {
     }
 
     pub fn start_reads(&mut self) {
-        while self.window.has_room() {
+        while self.window.has_room(self.workers.tasks.get()) {
             let mut files = self.files.iter_mut();
             match files.find_map(|(&file, open)| Some((file, open.reader.lend()?, open))) {
                 Some((file, reader, open)) => {
@@ -108,6 +108,7 @@ impl<'a, 'scope, S: Scan> Coordinator<'a, 'scope, S> {
 
     /// Gives the bytes of input that the event completed.
     pub fn handle(&mut self, event: Event<S>) -> Result<u64> {
+        self.workers.tasks.update(|tasks| tasks - usize::from(event.is_last()));
         match event {
             Event::File(file, event) => self.handle_file(file, event),
             Event::Sink(number, event) => self.handle_sink(number, event).map(|()| 0),

@@ -7,9 +7,12 @@
 //! with gzip, the next file is opened too.
 
 mod coordinator;
+#[cfg(test)]
+mod tests;
 mod window;
 mod workers;
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -61,6 +64,11 @@ pub trait Scan: Sync {
         file
     }
 
+    /// Whether a slow sink is soon followed by another, which reading further ahead would reach.
+    fn has_small_sinks(&self) -> bool {
+        false
+    }
+
     fn open(&self, file: usize) -> Result<Pieces<Self::Piece>>;
 
     fn process(&self, piece: Self::Piece) -> Result<Processed<Self::Item>>;
@@ -85,8 +93,8 @@ impl Engine {
         let stopped = AtomicBool::new(false);
         self.monitor.begin(stage, inputs.iter().map(|input| input.size()).sum());
         let result = self.pool.in_place_scope_fifo(|scope| {
-            let workers = Workers { scan, scope, events, stopped: &stopped };
-            let window = Window::new(self, scan.constants());
+            let workers = Workers { scan, scope, events, stopped: &stopped, tasks: Cell::new(0) };
+            let window = Window::new(self, scan);
             let mut coordinator = Coordinator::new(workers, inputs, window);
             let result = catch_panic(|| {
                 while !coordinator.is_finished() {

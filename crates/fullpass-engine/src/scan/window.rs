@@ -2,9 +2,10 @@
 
 use fullpass_core::Result;
 
+use super::Scan;
 use crate::{Engine, MemoryLimit};
 
-/// The most pieces that are read but not yet consumed, for each thread.
+/// The pieces that are read but not yet consumed, for each thread, unless a sink holds them up.
 const PIECES_PER_THREAD: usize = 2;
 
 /// The memory that a piece is taken to need until one has been measured.
@@ -17,21 +18,33 @@ const MIN_PIECE: usize = 4 << 20;
 pub struct Window {
     /// Those that are read but not yet consumed.
     pub pieces: usize,
-    most: usize,
+    threads: usize,
+    may_overtake: bool,
     largest: Option<usize>,
     limit: MemoryLimit,
     constants: usize,
 }
 
 impl Window {
-    pub fn new(engine: &Engine, constants: usize) -> Self {
-        let most = PIECES_PER_THREAD * engine.pool.current_num_threads();
-        Self { pieces: 0, most, largest: None, limit: engine.memory_limit, constants }
+    pub fn new(engine: &Engine, scan: &impl Scan) -> Self {
+        Self {
+            pieces: 0,
+            threads: engine.pool.current_num_threads(),
+            may_overtake: scan.has_small_sinks(),
+            largest: None,
+            limit: engine.memory_limit,
+            constants: scan.constants(),
+        }
     }
 
-    pub fn has_room(&self) -> bool {
+    /// Whether to read another piece, while so many `tasks` are running or waiting to.
+    ///
+    /// When pieces queue for one sink, a thread that would idle reads on to the next sink's.
+    pub fn has_room(&self, tasks: usize) -> bool {
+        let is_wanted = self.pieces < PIECES_PER_THREAD * self.threads
+            || (self.may_overtake && tasks < self.threads);
         let fitting = self.limit.for_pieces(self.constants) / self.largest.unwrap_or(LARGE_PIECE);
-        self.pieces < fitting.clamp(1, self.most)
+        is_wanted && self.pieces < fitting.max(1)
     }
 
     pub fn measure(&mut self, memory: usize) -> Result<()> {

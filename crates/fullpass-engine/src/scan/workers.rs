@@ -1,5 +1,6 @@
 //! The tasks of a scan, and what they report.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::Sender;
 
@@ -12,6 +13,13 @@ use super::{Processed, Scan};
 pub enum Event<S: Scan> {
     File(usize, FileEvent<S>),
     Sink(usize, SinkEvent<S>),
+}
+
+impl<S: Scan> Event<S> {
+    /// Whether its task has nothing more to do.
+    pub fn is_last(&self) -> bool {
+        !matches!(self, Self::File(_, FileEvent::Read(_)) | Self::Sink(_, SinkEvent::Consumed))
+    }
 }
 
 pub enum FileEvent<S: Scan> {
@@ -39,11 +47,14 @@ pub struct Workers<'a, 'scope, S: Scan> {
     pub scope: &'a rayon::ScopeFifo<'scope>,
     pub events: Sender<Event<S>>,
     pub stopped: &'scope AtomicBool,
+    /// Those that are spawned, and whose last event has not been handled.
+    pub tasks: Cell<usize>,
 }
 
 impl<'scope, S: Scan> Workers<'_, 'scope, S> {
     fn spawn(&self, task: impl FnOnce(&S, &dyn Fn(Event<S>)) + Send + 'scope) {
         let (scan, events, stopped) = (self.scan, self.events.clone(), self.stopped);
+        self.tasks.update(|tasks| tasks + 1);
         self.scope.spawn_fifo(move |_| {
             if !stopped.load(Relaxed) {
                 task(scan, &|event| drop(events.send(event)));
