@@ -61,7 +61,11 @@ pub struct Run {
     pub job: JobFlags,
 }
 
+// The folder comes first, since after `--input` it would be taken for another glob.
 #[derive(Args)]
+#[command(
+    override_usage = "fullpass transform <TRANSFORM_GRAPH> [OPTIONS] --input <[NAME=]GLOB>... --output <DIR>"
+)]
 pub struct Transform {
     /// The folder of a fitted transform
     pub transform_graph: PathBuf,

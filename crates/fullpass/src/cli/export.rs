@@ -11,6 +11,7 @@ use super::{Host, tell, without};
 pub const EXPORTS: [&str; 2] = ["saved-model", "onnx"];
 
 #[derive(Args)]
+#[command(override_usage = "fullpass export <TRANSFORM_GRAPH> [OPTIONS] --to <FORMAT>")]
 pub struct Export {
     /// The folder of a fitted transform, which gains the export
     transform_graph: PathBuf,

@@ -14,6 +14,7 @@ use crate::load;
 use crate::server::{Options, serve};
 
 #[derive(Args)]
+#[command(override_usage = "fullpass serve <TRANSFORM_GRAPH> [OPTIONS]")]
 pub struct Serve {
     /// The folder of a fitted transform
     transform_graph: PathBuf,

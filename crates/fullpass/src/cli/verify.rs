@@ -10,6 +10,9 @@ use super::{Host, print};
 
 /// Two transforms, and the rows on which to compare them.
 #[derive(Args)]
+#[command(
+    override_usage = "fullpass verify <TFT_GRAPH> <TRANSFORM_GRAPH> [OPTIONS] --input <GLOB>..."
+)]
 pub struct Verify {
     /// The folder that tf.Transform wrote
     #[arg(value_name = "TFT_GRAPH")]
