@@ -99,6 +99,8 @@ jobs:
         run: >-
           python -m pytest tests/install/test_wheel.py tests/install/test_binary.py
           --wheel="$(echo dist/*.whl)" --binary="target/$TARGET/release/$BINARY"
+      - name: Check that saved transforms give the same bits here
+        run: cargo test --locked --package fullpass --no-default-features --test saved_formats
       - name: Pack the binary
         run: |
           mkdir "fullpass-$TARGET" archives

@@ -36,7 +36,8 @@ fn compare_with_single_rows(name: &str, ty: &str, records: &[&[u8]]) {
     let batch = accepted(decode(&mut records.iter().copied().map(Ok), records.len(), fields));
     for (row, record) in records.iter().enumerate() {
         let alone = accepted(server.transform_example(record)).and_then(|mut row| row.next());
-        if let (Some(batch), Some((_, alone))) = (&batch, alone) {
+        if let Some(batch) = &batch {
+            let (_, alone) = alone.expect("a record that is read in a file is read alone");
             let within = batch.columns[0].row(fields[0].ty.dtype, row);
             // As text, so that NaN equals itself.
             assert_eq!(format!("{alone:?}"), format!("{within:?}"));

@@ -131,9 +131,8 @@ fn serve(transform: &FittedTransform, rng: &mut Rng) -> Result<()> {
     for row in 0..ROWS {
         let cells = fields.iter().zip(&inputs);
         let cells: Vec<_> = cells.map(|(of, x)| (&*of.name, x.row(of.ty.dtype, row))).collect();
-        let (Some(alone), Some(batch)) = (accepted(server.transform(&cells)), &batch) else {
-            continue;
-        };
+        let (alone, Some(batch)) = (accepted(server.transform(&cells)), &batch) else { continue };
+        let alone = alone.expect("a row that works in a batch works alone");
         for (((_, alone), column), output) in alone.zip(batch).zip(transform.outputs()) {
             let within = column.row(output.field.ty.dtype, row);
             // As text, so that NaN equals itself.
