@@ -1,18 +1,18 @@
 //! A Parquet file as a source of rows.
 
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use fullpass_core::{Batch, Field, Result, bail};
+use fullpass_core::{Batch, Field, Result, bail, lock};
 use parquet::arrow::parquet_to_arrow_schema;
 use parquet::file::metadata::ParquetMetaData;
 use parquet::file::reader::Length;
-use rayon::prelude::*;
 
 use super::budget::Budget;
 use super::column::{Column, ColumnReader};
 use super::dictionaries::entry_lengths;
 use super::file::{SharedFile, decoding};
+use super::helped::map_helped;
 use super::metadata;
 use super::plan::{Extent, Stretch, plan};
 use crate::arrow::{Chunks, Columns, decode_columns, survey_columns};
@@ -209,18 +209,20 @@ impl<T: 'static> Scan<T> {
 
     /// Pages can only be read in order, so each step decodes its columns, side by side.
     fn streamed(self: Arc<Self>, group: usize, step: usize) -> Parts<T> {
-        let mut readers: Vec<Option<ColumnReader>> = self.positions.iter().map(|_| None).collect();
+        let readers: Arc<[Mutex<Option<ColumnReader>>]> =
+            self.positions.iter().map(|_| Mutex::default()).collect();
         let (total, budget) =
             (self.footer.rows_in(group), Arc::new(Budget::streaming(readers.len())));
         Box::new((0..total).step_by(step).map(move |start| {
             budget.renew();
-            let read = |(reader, &position): (&mut Option<ColumnReader>, &usize)| match reader {
+            let (scan, readers, budget) = (self.clone(), readers.clone(), budget.clone());
+            let arrays = map_helped(readers.len(), move |at| match &mut *lock(&readers[at]) {
                 Some(reader) => reader.read(),
-                None => {
-                    reader.insert(self.open(&self.file, position, group, step, &budget)?).read()
+                unopened => {
+                    let reader = scan.open(&scan.file, scan.positions[at], group, step, &budget)?;
+                    unopened.insert(reader).read()
                 }
-            };
-            let arrays: Vec<_> = readers.par_iter_mut().zip(&self.positions).map(read).collect();
+            });
             let (scan, rows) = (self.clone(), step.min(total - start));
             let chunks = |array| -> Chunks<'static> { Box::new(std::iter::once(array)) };
             let decode = move || (scan.finish)(rows, arrays.into_iter().map(chunks).collect());

@@ -7,6 +7,7 @@ mod dictionaries;
 mod encoder;
 mod encodings;
 mod file;
+mod helped;
 mod input;
 mod lists;
 mod metadata;
