@@ -19,7 +19,9 @@ pub fn map_helped<T: Send + 'static>(
             drop(report.send((at, catch_panic(|| work(at)))));
         }
     };
-    for _ in 1..rayon::current_num_threads().min(count) {
+    // The global pool is left alone, since it would not survive a `fork`.
+    let threads = rayon::current_thread_index().map_or(1, |_| rayon::current_num_threads());
+    for _ in 1..threads.min(count) {
         rayon::spawn(drain.clone());
     }
     drain();
