@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -35,7 +35,19 @@ class Run:
 def execute(*flags: object) -> Run:
     """One `fullpass run` into the scratch folder."""
     shutil.rmtree(output(), ignore_errors=True)
-    command = [args.fullpass, "run", "--output", output(), *flags]
+    return execute_into(output(), flags)
+
+
+def execute_twice(*flags: object) -> Run:
+    """The slower of two that run at once."""
+    shutil.rmtree(output(), ignore_errors=True)
+    with ThreadPoolExecutor(2) as pool:
+        runs = pool.map(execute_into, [output() / "first", output() / "second"], [flags] * 2)
+    return max(runs, key=lambda run: run.wall)
+
+
+def execute_into(folder: Path, flags: tuple[object, ...]) -> Run:
+    command = [args.fullpass, "run", "--output", folder, *flags]
     cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(args.data / "pycache")}
     start = time.perf_counter()
     child = subprocess.Popen(list(map(str, command)), env=os.environ | cached, stdout=sys.stderr)
@@ -58,9 +70,9 @@ def job(name: str, root: Path, files: str = "part-*") -> list[object]:
     return [*flags, "--analyze", root / name / files, "--format", WORKLOADS[name].format]
 
 
-def medians(*jobs: list[object]) -> list[Run]:
+def medians(*jobs: Callable[[], Run]) -> list[Run]:
     """Runs the jobs in turn, so that a slow spell of the machine falls on all of them."""
-    rounds = [[execute(*flags) for flags in jobs] for _ in range(args.repeat)]
+    rounds = [[run() for run in jobs] for _ in range(args.repeat)]
     middle = statistics.median
     return [
         Run(middle(r.wall for r in runs), middle(r.cpu for r in runs), max(r.rss_mb for r in runs))
@@ -191,7 +203,8 @@ def cache() -> bool:
 
 def rows() -> bool:
     for name in args.workload or BATCH_WORKLOADS:
-        small, large = medians(job(name, args.data), job(name, args.data / "tenfold"))
+        roots = [args.data, args.data / "tenfold"]
+        small, large = medians(*(partial(execute, *job(name, root)) for root in roots))
         print(
             f"{name:14}{small.wall:6.2f} s; ten times the rows {large.wall:6.2f} s, "
             f"{large.wall / small.wall:.1f}x, {large.rss_mb:.0f} MB"
@@ -202,14 +215,19 @@ def rows() -> bool:
 def threads() -> bool:
     for name in args.workload or BATCH_WORKLOADS:
         flags = job(name, args.data)
-        tiny, one, two = medians(
-            job(name, args.data / "tiny"), [*flags, "--threads", 1], [*flags, "--threads", 2]
+        tiny, one, two, both = medians(
+            partial(execute, *job(name, args.data / "tiny")),
+            partial(execute, *flags, "--threads", 1),
+            partial(execute, *flags, "--threads", 2),
+            # These share nothing but the machine, so they show what its second core is worth.
+            partial(execute_twice, *flags, "--threads", 1),
         )
         # While only one of two cores is busy, the job is serial.
         serial = (2 * two.wall - two.cpu) / one.wall
         print(
             f"{name:14}one thread {one.wall:5.2f} s, two {two.wall:5.2f} s, "
-            f"{one.wall / two.wall:.2f}x; serial {serial:.1%}; 800 rows {tiny.wall:.2f} s"
+            f"{one.wall / two.wall:.2f}x; serial {serial:.1%}; "
+            f"two jobs at once {2 * one.wall / both.wall:.2f}x; 800 rows {tiny.wall:.2f} s"
         )
     return True
 
