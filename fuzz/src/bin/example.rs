@@ -35,7 +35,12 @@ fn compare_with_single_rows(name: &str, ty: &str, records: &[&[u8]]) {
     let (fields, mut server) = (transform.inputs(), transform.row_transformer());
     let batch = accepted(decode(&mut records.iter().copied().map(Ok), records.len(), fields));
     for (row, record) in records.iter().enumerate() {
-        let alone = accepted(server.transform_example(record)).and_then(|mut row| row.next());
+        let alone = server.transform_example(record);
+        // Only a row that is served is checked for misspelt names.
+        if alone.as_ref().is_err_and(|error| error.message().ends_with("is it misspelt?")) {
+            continue;
+        }
+        let alone = accepted(alone).and_then(|mut row| row.next());
         if let Some(batch) = &batch {
             let (_, alone) = alone.expect("a record that is read in a file is read alone");
             let within = batch.columns[0].row(fields[0].ty.dtype, row);
