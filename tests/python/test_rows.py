@@ -58,6 +58,13 @@ def test_joined_examples_merge_as_in_protobuf(fitted):
     assert fitted.transform_row(record) == fitted.transform_row(ROWS[0] | {"words": ["b"]})
 
 
+def test_a_feature_that_is_replaced_may_be_of_any_type(fitted, tmp_path):
+    record = encode_example({"fare": ["x"], "point": [1.0]}) + encode_example(ROWS[0])
+    write_records(tmp_path / "joined.tfrecord", [record])
+    in_a_file = fitted.transform(tmp_path / "joined.tfrecord").to_arrow().to_pylist()
+    assert [fitted.transform_row(record)] == in_a_file == [fitted.transform_row(ROWS[0])]
+
+
 @pytest.mark.parametrize(
     ("record", "message"),
     [

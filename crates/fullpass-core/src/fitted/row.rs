@@ -59,7 +59,8 @@ impl RowTransformer {
     /// Transforms a serialized tf.Example or tf.SequenceExample, as if it were in a TFRecord file.
     pub fn transform_example(&mut self, record: &[u8]) -> Result<TransformedRow<'_>> {
         self.begin()?;
-        for_each_feature(record, |section, name, message| {
+        let mut faults = Vec::new();
+        for_each_feature(record, |section, name, message| -> Result<()> {
             let Some(at) = str::from_utf8(name).ok().and_then(|name| self.position(name)) else {
                 return Ok(());
             };
@@ -67,14 +68,19 @@ impl RowTransformer {
             if section != Section::of(Place::of(field)?) {
                 return Ok(());
             }
-            // In protobuf, the last entry of a name wins.
+            // In protobuf, the last entry of a name wins, even over one that cannot be read.
+            faults.retain(|&(of, _)| of != at);
             input.reset(&field.ty, 1);
             let mut column = Column::new(field, std::mem::take(input))?;
             let pushed = column.push_row(Some(message), 0);
             *input = column.tensor;
-            pushed.map_err(|error| error.in_column(&field.name))
+            faults.extend(pushed.err().map(|error| (at, error.in_column(&field.name))));
+            Ok(())
         })?;
-        self.run()
+        match faults.into_iter().next() {
+            Some((_, error)) => Err(error),
+            None => self.run(),
+        }
     }
 
     /// [`transform`](Self::transform) for values in another form. `push` is called only on those
